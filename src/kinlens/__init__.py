@@ -1,0 +1,1 @@
+"""How strongly do faces suggest that people are blood relatives?"""

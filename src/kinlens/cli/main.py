@@ -1,0 +1,68 @@
+"""The entry point: find the command, run it, and turn an error into one line."""
+
+import logging
+import sys
+from importlib import import_module
+
+import typer
+
+from kinlens.errors import KinlensError
+from kinlens.progress import log
+
+# Each command and the module whose `app` holds it. Only the one asked for is imported.
+COMMANDS = {
+    "demo": "verify",
+    "verify": "verify",
+    "trio": "verify",
+    "score": "score",
+    "faces": "faces",
+    "models": "models",
+    "album": "album",
+    "serve": "serve",
+    "train": "train",
+    "evaluate": "evaluate",
+    "audit": "evaluate",
+    "boost": "boost",
+    "study": "study",
+}
+
+
+def overview() -> None:
+    """How strongly do faces suggest that people are blood relatives?"""
+
+
+def build_app(command: str | None) -> typer.Typer:
+    app = typer.Typer(
+        callback=overview,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    modules = [COMMANDS[command]] if command in COMMANDS else dict.fromkeys(COMMANDS.values())
+    for module in modules:
+        app.add_typer(import_module(f"kinlens.cli.{module}").app)
+    return app
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename2 or error.filename}: {error.strerror}"
+    if isinstance(error, ModuleNotFoundError):
+        return f"this needs {error.name}: in the kinlens folder, run pip install '.[train]'"
+    return " ".join(str(error).splitlines())
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    handler = logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        build_app(next(iter(arguments), None))(arguments, prog_name="kinlens")
+    except (KinlensError, OSError, ModuleNotFoundError) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name not in ("torch", "onnxscript"):
+            raise
+        log.error("error: %s", describe(error))
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)
