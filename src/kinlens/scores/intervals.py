@@ -1,0 +1,57 @@
+"""Intervals from resampling whole groups, as rows of one family or participant are alike."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kinlens.arrays import Floats, Ints
+
+RESAMPLES = 1000
+
+
+def resample_groups(
+    groups: NDArray[Any], resamples: int = RESAMPLES, seed: int = 0
+) -> Iterator[Ints]:
+    """Draw groups with replacement, and yield the row numbers of each draw.
+
+    `groups` names the group of each row. For rows that join two groups, as a non-kin pair joins
+    two families, give two columns: a row is then drawn once for each way to pair the copies of
+    its groups (Owen's pigeonhole bootstrap, 2007).
+    """
+    names, codes = np.unique(groups, return_inverse=True)
+    sides = codes.reshape(len(groups), -1)
+    first, last = sides[:, 0], sides[:, -1]
+    rows, random = np.arange(len(groups)), np.random.default_rng(seed)
+    for _ in range(resamples):
+        copies = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
+        yield np.repeat(rows, copies[first] * np.where(first == last, 1, copies[last]))
+
+
+def interval(
+    statistic: Callable[[Ints], ArrayLike],
+    groups: NDArray[Any],
+    *,
+    level: float = 0.95,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+) -> Floats:
+    """The low and high percentile of `statistic(rows)` over draws of groups: shape [2, ...].
+
+    The statistic may give several figures at once. A draw on which a figure is NaN, or on which
+    the statistic raises ValueError (one class missing), is left out; with none left, NaN.
+
+    >>> values = np.array([1.0, 1.0, 3.0, 3.0])
+    >>> interval(lambda rows: values[rows].mean(), np.array(["a", "a", "b", "b"]))
+    array([1., 3.])
+    """
+    draws = [np.full(np.shape(statistic(np.arange(len(groups)))), np.nan)]
+    for rows in resample_groups(groups, resamples, seed):
+        try:
+            draws.append(np.asarray(statistic(rows), dtype=float))
+        except ValueError:
+            continue
+    undefined = np.isnan(draws).all(axis=0)
+    ends = np.nanquantile(np.where(undefined, 0, draws), [(1 - level) / 2, (1 + level) / 2], axis=0)
+    return np.where(undefined, np.nan, ends)
