@@ -1,5 +1,6 @@
-"""Names for the array types that pass between packages."""
+"""The array types that pass between packages."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,3 +16,25 @@ Pixels = NDArray[np.uint8]
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length 1. A zero vector stays zero."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """A row for each face. `identity` has length 1, or is None if the model cannot tell people."""
+
+    kin: Floats
+    identity: Floats | None
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Vectors":
+        return Vectors(self.kin[rows], None if self.identity is None else self.identity[rows])
+
+    def as_records(self) -> NDArray[np.void]:
+        """One structured array, for storage."""
+        fields = {name: rows for name, rows in vars(self).items() if rows is not None}
+        layout = [(name, "f4", rows.shape[1:]) for name, rows in fields.items()]
+        return np.rec.fromarrays(list(fields.values()), dtype=layout)
+
+    @classmethod
+    def from_records(cls, records: NDArray[np.void]) -> "Vectors":
+        fields = {name: np.array(records[name]) for name in records.dtype.names or ()}
+        return cls(fields["kin"], fields.get("identity"))

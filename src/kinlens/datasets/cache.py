@@ -1,0 +1,102 @@
+"""The faces and vectors of a data set's pictures, computed once and kept on disk."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from kinlens.arrays import Bools, Floats, Pixels, Vectors
+from kinlens.faces import geometry
+from kinlens.faces.face import measure_flaws
+from kinlens.faces.finder import FaceFinder
+from kinlens.faces.photos import read_photo
+from kinlens.faces.regions import CROP_SIZE
+from kinlens.files import atomic, cache_dir, write_rows
+from kinlens.models.backbone import Backbone
+from kinlens.progress import track
+from kinlens.runtime.threads import in_parallel
+
+if TYPE_CHECKING:
+    from kinlens.models.model import Model
+
+CACHE_VERSION = 1  # raise it when detection or alignment changes
+BATCH = 64
+FACE_ROW = np.dtype(
+    [("crop", "u1", (CROP_SIZE, CROP_SIZE, 3)), ("landmarks", "f4", (5, 2)), ("found", "?")]
+)
+
+
+@dataclass(frozen=True)
+class DatasetFaces:
+    """The main face of each picture, mapped from disk. Where not `found`, it is a best guess."""
+
+    folder: Path
+    crops: Pixels
+    landmarks: Floats
+    found: Bools
+
+    @property
+    def flaws(self) -> Floats:
+        def measure() -> Iterable[Floats]:
+            return (measure_flaws(*face)[None] for face in zip(self.crops, self.landmarks))
+
+        return np.array(_cached(self.folder / "flaws.npy", len(self.crops), measure))
+
+    def derived(self, name: str, work: Callable[[Pixels], NDArray[Any]]) -> NDArray[Any]:
+        """`work` applied to all the crops, batch by batch, and kept under `name`."""
+        starts = range(0, len(self.crops), BATCH)
+
+        def batches() -> Iterable[NDArray[Any]]:
+            results = in_parallel(lambda start: work(self.crops[start : start + BATCH]), starts)
+            return track(results, "Encoding faces", len(starts))
+
+        return _cached(self.folder / f"{name}.npy", len(self.crops), batches)
+
+    def features(self, backbone: Backbone) -> Floats:
+        name = f"features-{_digest([backbone.spec.model_dump_json()])}"
+        return self.derived(name, lambda crops: backbone(crops).astype(np.float16))
+
+
+def dataset_faces(paths: Sequence[Path], finder: FaceFinder) -> DatasetFaces:
+    stamps = (f"{path.absolute()} {(s := path.stat()).st_size} {s.st_mtime_ns}" for path in paths)
+    folder = cache_dir() / "faces" / _digest(chain([f"{CACHE_VERSION} {finder.name}"], stamps))
+
+    def cut(path: Path) -> NDArray[Any]:
+        pixels = read_photo(path, 1600).pixels
+        landmarks, found = finder.locate_subject(pixels)
+        return np.array([(geometry.align(pixels, landmarks), landmarks, found)], dtype=FACE_ROW)
+
+    rows = _cached(
+        folder / "faces.npy",
+        len(paths),
+        lambda: track(in_parallel(cut, paths), "Finding faces", len(paths)),
+    )
+    return DatasetFaces(folder, rows["crop"], rows["landmarks"], rows["found"])
+
+
+def dataset_vectors(model: "Model", paths: Sequence[Path]) -> Vectors:
+    faces = dataset_faces(paths, model.finder)
+    if model.backbone:  # the slow part is the same for every head, and for training one
+        return model.embed(faces.features(model.backbone))
+    rows = faces.derived(model.fingerprint, lambda crops: model.encode(crops).as_records())
+    return Vectors.from_records(rows)
+
+
+def _cached(path: Path, count: int, batches: Callable[[], Iterable[NDArray[Any]]]) -> NDArray[Any]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            with atomic(path) as draft:
+                write_rows(draft, count, batches())
+    return np.load(path, mmap_mode="r")
+
+
+def _digest(lines: Iterable[str]) -> str:
+    return hashlib.sha256(os.fsencode("\n".join(lines))).hexdigest()[:16]

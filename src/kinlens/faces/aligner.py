@@ -1,0 +1,33 @@
+"""Our tiny network that finds landmarks in a window, and tells if an upright face is there."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from kinlens.arrays import Floats, Pixels
+from kinlens.faces import geometry
+from kinlens.runtime.network import WEIGHTS, Network
+
+WINDOW = 48
+WINDOW_TEMPLATE = geometry.template_in(WINDOW)
+
+
+def standardised(windows: Pixels) -> Floats:
+    """Grey windows (n, 48, 48) as the network takes them."""
+    values = windows[:, None].astype(np.float32)
+    values -= values.mean(axis=(2, 3), keepdims=True)
+    return values / (values.std(axis=(2, 3), keepdims=True) + 4)
+
+
+@cache
+def _network() -> Network:
+    return Network(WEIGHTS / "aligner.onnx")
+
+
+def look(pixels: Pixels, landmarks: Floats) -> tuple[Floats, float]:
+    """From rough landmarks to better ones, and the probability of a face the right way up."""
+    matrix = geometry.fit_similarity(landmarks, WINDOW_TEMPLATE)
+    grey = cv2.cvtColor(geometry.warp(pixels, matrix, WINDOW), cv2.COLOR_RGB2GRAY)
+    points, upright = _network()(standardised(grey[None]))  # type: ignore[arg-type]
+    return geometry.apply(geometry.invert(matrix), points[0]), float(upright[0])

@@ -1,0 +1,50 @@
+"""A face that was found, and how good a witness it is."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from kinlens.arrays import Floats, Pixels
+from kinlens.faces import geometry
+
+FLAWS = ("small", "blurred", "turned")
+LEAST_SIZE = 24  # the side of the aligned crop, in the photo's pixels: about 8 between the eyes
+GOOD_SIZE = 80
+GOOD_SHARPNESS = 0.15
+GOOD_TURN = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """`box` (x, y, width, height) and `landmarks` are in pixels of the photo as viewers show it.
+
+    `crop` is the aligned 112x112 RGB face, and `photo` the digest of the photo's content.
+    """
+
+    box: tuple[int, int, int, int]
+    landmarks: Floats
+    score: float
+    crop: Pixels = field(repr=False)
+    flaws: Floats
+    photo: str
+
+    @property
+    def too_small(self) -> bool:
+        return geometry.face_size(self.landmarks) < LEAST_SIZE
+
+
+def measure_flaws(crop: Pixels, landmarks: Floats) -> Floats:
+    """How small, blurred and turned a face is. Each is 0 for a good face, about 1 for a bad one."""
+    small = np.log(GOOD_SIZE / max(geometry.face_size(landmarks), 1))
+    blurred = np.log(GOOD_SHARPNESS / _sharpness(crop))
+    nose = geometry.apply(geometry.fit_similarity(landmarks, geometry.TEMPLATE), landmarks[2])
+    turned = 3 * (abs(nose[0] - geometry.TEMPLATE[2, 0]) / geometry.EYE_DISTANCE - GOOD_TURN)
+    return np.array([small, blurred, turned], dtype=np.float32).clip(0, 3)
+
+
+def _sharpness(crop: Pixels) -> float:
+    """Fine detail as a share of all contrast, inside the face. The finest is noise: skip it."""
+    grey = cv2.cvtColor(crop[36:104, 28:84], cv2.COLOR_RGB2GRAY).astype(np.float32)
+    detail = cv2.GaussianBlur(grey, (0, 0), 0.8) - cv2.GaussianBlur(grey, (0, 0), 1.6)
+    return float((detail.std() + 0.01) / (grey.std() + 1))

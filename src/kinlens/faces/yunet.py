@@ -1,0 +1,80 @@
+"""The YuNet detector (Wu, Peng and Yu, 2023)."""
+
+import cv2
+import numpy as np
+
+from kinlens.arrays import Floats, Pixels
+from kinlens.faces import geometry
+from kinlens.faces.detection import Detection, without_overlaps
+from kinlens.runtime.hub import HubFile
+from kinlens.runtime.network import published_network
+
+YUNET = HubFile(
+    repository="opencv/face_detection_yunet",
+    name="face_detection_yunet_2023mar_int8bq.onnx",
+    sha256="49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+)
+STRIDES = (8, 16, 32)
+LEAST_SCORE = 0.7
+USUAL_SIDE, WIDE_SIDE = 640, 1600
+SMALL_FACE = 20  # at this width, smaller faces beside it are being missed
+WINDOW = 160
+
+
+class YuNet:
+    def __init__(self) -> None:
+        self._network = published_network(YUNET.get(), YUNET.sha256)
+
+    def detect(self, pixels: Pixels) -> list[Detection]:
+        side = max(pixels.shape[:2])
+        factor = min(USUAL_SIDE / side, 1)
+        usual = geometry.resized(pixels, factor)
+        found = [each.scaled(1 / factor) for each in self._run(usual, LEAST_SCORE)]
+        if factor < 0.75 and min((each.box[2] * factor for each in found), default=0) < SMALL_FACE:
+            wide = min(WIDE_SIDE / side, 1)
+            again = self._run(geometry.resized(pixels, wide), LEAST_SCORE)
+            found += [each.scaled(1 / wide) for each in again]
+        found += [each.scaled(1 / factor) for each in self._from_afar(usual, LEAST_SCORE)]
+        return without_overlaps(found)
+
+    def refine(self, pixels: Pixels, landmarks: Floats) -> Floats:
+        target = geometry.template_in(WINDOW, fill=0.6)
+        matrix = geometry.fit_similarity(landmarks, target)
+        for each in self._run(geometry.warp(pixels, matrix, WINDOW), 0.5):
+            if np.abs(each.landmarks - target).mean() < WINDOW / 10:
+                return geometry.apply(geometry.invert(matrix), each.landmarks)
+        return landmarks
+
+    def guess(self, pixels: Pixels) -> Floats:
+        found = self._from_afar(pixels, 0.1)
+        return found[0].landmarks if found else geometry.template_in(min(pixels.shape[:2]))
+
+    def _from_afar(self, pixels: Pixels, least_score: float) -> list[Detection]:
+        """YuNet misses a face that is very large or fills the frame, so shrink it and frame it."""
+        factor, margin = (WINDOW - 64) / max(pixels.shape[:2]), 32
+        framed = np.pad(geometry.resized(pixels, factor), [(margin, margin)] * 2 + [(0, 0)])
+        return [
+            Detection(
+                each.box - (margin, margin, 0, 0), each.landmarks - margin, each.score
+            ).scaled(1 / factor)
+            for each in self._run(framed, least_score)
+        ]
+
+    def _run(self, pixels: Pixels, least_score: float) -> list[Detection]:
+        """One pass of the network, best face first."""
+        height, width = pixels.shape[:2]
+        padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), dtype=np.float32)
+        padded[0, ::-1, :height, :width] = pixels.transpose(2, 0, 1)
+        outputs = self._network(padded)
+        found = []
+        for level, stride in enumerate(STRIDES):
+            label, presence, shapes, points = (output[0] for output in outputs[level::3])
+            scores = np.sqrt((label * presence).clip(0, 1))[:, 0]
+            for index in np.flatnonzero(scores >= least_score):
+                cell = np.array(divmod(index, padded.shape[3] // stride)[::-1])
+                centre, extent = cell + shapes[index, :2], np.exp(shapes[index, 2:])
+                box = np.concatenate([centre - extent / 2, extent])
+                landmarks = cell + points[index].reshape(5, 2)
+                found.append(Detection(box * stride, landmarks * stride, float(scores[index])))
+        boxes, confidences = [each.box.tolist() for each in found], [each.score for each in found]
+        return [found[index] for index in cv2.dnn.NMSBoxes(boxes, confidences, 0, 0.3)]

@@ -1,0 +1,63 @@
+"""Files from the Hugging Face hub: found, downloaded once, and checked."""
+
+import os
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from kinlens.errors import ModelError
+from kinlens.files import atomic, cache_dir, sha256_of
+from kinlens.progress import log, track
+
+CONNECT_SECONDS = 5
+STALL_SECONDS = 120
+
+
+class HubUnavailableError(ModelError):
+    """The hub refused, cannot be reached, or is switched off."""
+
+
+class HubFile(BaseModel, frozen=True):
+    repository: str
+    name: str
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+
+    @property
+    def path(self) -> Path:
+        if folder := os.environ.get("KINLENS_MODELS"):
+            return Path(folder) / Path(self.name).name
+        return cache_dir() / "hub" / self.sha256[:16] / Path(self.name).name
+
+    def get(self) -> Path:
+        """The checked file, downloaded first if it is not here."""
+        if not self.path.exists():
+            with atomic(self.path) as draft:
+                download(self.repository, self.name, draft)
+                if sha256_of(draft) != self.sha256:
+                    raise ModelError(f"{self.name}: the download has the wrong SHA-256; not kept")
+        elif sha256_of(self.path) != self.sha256:
+            raise ModelError(f"{self.path}: damaged (wrong SHA-256). Delete it to get it again")
+        return self.path
+
+
+def download(repository: str, name: str, target: Path) -> None:
+    # `hf_hub_download` retries for minutes and has no limit for connecting alone.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub as hub
+
+    if hub.is_offline_mode():
+        raise HubUnavailableError(f"{name}: not on this machine, and HF_HUB_OFFLINE is set")
+    url = hub.hf_hub_url(repository, name)
+    timeouts = (CONNECT_SECONDS, STALL_SECONDS, STALL_SECONDS, CONNECT_SECONDS)
+    chunk_bytes = 1 << 16
+    with target.open("wb") as file:
+        try:
+            with hub.get_session().stream("GET", url, timeout=timeouts) as response:
+                if not response.is_success:
+                    raise ConnectionError(f"the hub answered {response.status_code}")
+                log.info("Downloading %s, once.", name)
+                chunks = -(-int(response.headers.get("content-length", 0)) // chunk_bytes)
+                for chunk in track(response.iter_bytes(chunk_bytes), name, chunks or None):
+                    file.write(chunk)
+        except Exception as error:  # the HTTP library differs between releases of the hub's client
+            raise HubUnavailableError(f"{name}: cannot download it: {error}") from error
