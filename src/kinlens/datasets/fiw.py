@@ -1,6 +1,5 @@
 """Families in the Wild: training families with `mid.csv`, or validation families with lists."""
 
-import csv
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
@@ -10,11 +9,14 @@ from kinlens.datasets.dataset import KinDataset, Part, Trios
 from kinlens.datasets.pedigree import NAMES, SEXES, Pedigree
 from kinlens.datasets.roster import Roster, Sex, list_rows, pairs_from, visible
 from kinlens.relations import KINDS, SPOUSE
+from kinlens.tables import read_table
 
 # In mid.csv, what the row's person is to the column's.
 ROW_IS_ELDER = {"2": "sibling", "4": "parent", "5": SPOUSE, "6": "grandparent", "8": "ancestor"}
 ROW_IS_YOUNGER = {"1": "parent", "3": "grandparent", "7": "ancestor"}
 GENDERS: dict[str, Sex] = {"f": "f", "m": "m"}
+PAIR_LINE = rf"\d+ \S+ \S+ ({'|'.join(SEXES)}|sibs) [01]"
+TRIO_LINE = r"\S+ \S+ \S+ FM[SD] [01]"
 
 
 def read_training(folder: Path) -> KinDataset:
@@ -32,9 +34,9 @@ def read_training(folder: Path) -> KinDataset:
 def read_validation(folder: Path) -> KinDataset:
     """The families under `val-faces`, all for testing. Only the lists say who is related."""
     roster, faces = Roster(folder, "FIW validation"), folder / "val-faces"
-    pairs = [row[1:] for row in list_rows(folder / "val-pairs.txt")]
+    pairs = [row[1:] for row in list_rows(folder / "val-pairs.txt", PAIR_LINE)]
     trio_list = folder / "val-trios.txt"
-    trios = list_rows(trio_list) if trio_list.exists() else []
+    trios = list_rows(trio_list, TRIO_LINE) if trio_list.exists() else []
     sexes = _listed_sexes(pairs, trios)
     meant = _meant_relations(pairs, sexes)
     pedigree = Pedigree()
@@ -79,7 +81,7 @@ def _member(listed: str) -> str:
 
 def _add_members(roster: Roster, faces: Path, sexes: dict[str, Sex | None]) -> set[str]:
     families = set()
-    for member in visible(faces, "F*/MID*"):
+    for member in visible(faces, "F[0-9]*/MID*"):
         name, family = f"{member.parent.name}/{member.name}", f"FIW/{member.parent.name}"
         sources = {path: path.name.split("_")[0] for path in visible(member, "*.jpg")}
         roster.add(name, family, sexes.get(name), sources)
@@ -87,20 +89,18 @@ def _add_members(roster: Roster, faces: Path, sexes: dict[str, Sex | None]) -> s
     return families
 
 
-def _read_members(table: Path, pedigree: Pedigree) -> dict[str, Sex | None]:
+def _read_members(path: Path, pedigree: Pedigree) -> dict[str, Sex | None]:
     """Add the ties of one `mid.csv` to the pedigree, and give its members' sexes."""
-    sexes = {}
-    with table.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
-        for row in csv.DictReader(lines):
-            person = f"{table.parent.name}/MID{row['MID']}"
-            sexes[person] = GENDERS.get(row["Gender"].strip().lower()[:1])
-            for column in filter(str.isdigit, row):
-                other, code = f"{table.parent.name}/MID{column}", row[column]
-                if code in ROW_IS_ELDER:
-                    pedigree.tie(person, other, ROW_IS_ELDER[code])
-                elif code in ROW_IS_YOUNGER:
-                    pedigree.tie(other, person, ROW_IS_YOUNGER[code])
-    return sexes
+    table = read_table(path, ("MID", "Gender"))
+    people = [f"{path.parent.name}/MID{number}" for number in table.text("MID")]
+    for column in table.matching(r"\d+"):
+        other = f"{path.parent.name}/MID{column}"
+        for person, code in zip(people, table.text(column, blank_ok=True), strict=True):
+            if code in ROW_IS_ELDER:
+                pedigree.tie(person, other, ROW_IS_ELDER[code])
+            elif code in ROW_IS_YOUNGER:
+                pedigree.tie(other, person, ROW_IS_YOUNGER[code])
+    return dict(zip(people, map(GENDERS.get, table.sexes("Gender", blank_ok=True)), strict=True))
 
 
 def _listed_sexes(pairs: list[list[str]], trios: list[list[str]]) -> dict[str, Sex | None]:

@@ -6,6 +6,7 @@ from kinlens.datasets.dataset import KinDataset
 from kinlens.datasets.roster import PairRow, Roster, list_rows, pairs_from, visible
 
 SAME = "same"
+LINE = r"\d+ [1-9]\d*|\S+ \d+( \S+)? \d+"
 
 
 def read(folder: Path) -> KinDataset:
@@ -20,7 +21,7 @@ def read(folder: Path) -> KinDataset:
     def picture(name: str, number: str) -> int:
         return roster.picture(folder / "lfw" / name / f"{name}_{int(number):04}.jpg")
 
-    (_, half_a_fold), *listed = list_rows(folder / "pairs.txt")
+    (_, half_a_fold), *listed = list_rows(folder / "pairs.txt", LINE)
     rows: list[PairRow] = []
     for place, row in enumerate(listed):
         same = len(row) == 3

@@ -13,6 +13,8 @@ NAMES: dict[Kind, dict[tuple[Sex, Sex], str]] = {
     "grandparent": {("m", "m"): "gfgs", ("m", "f"): "gfgd", ("f", "m"): "gmgs", ("f", "f"): "gmgd"},
 }
 SEXES = {name: sexes for names in NAMES.values() for sexes, name in names.items()}
+# The relation where a data set gives no sexes.
+PARENT_CHILD = "pc"
 
 
 class Pedigree:

@@ -1,6 +1,7 @@
 """What every reader does alike: number people and pictures, and deal families into parts."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
@@ -25,10 +26,16 @@ def visible(folder: Path, pattern: str) -> list[Path]:
     return sorted(found, key=Path.as_posix)
 
 
-def list_rows(path: Path) -> list[list[str]]:
-    """The words on each line of a data set's own list."""
+def list_rows(path: Path, pattern: str) -> list[list[str]]:
+    """The words on each line of a data set's own list. Each line must match the pattern."""
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    return [line.split() for line in lines if line.strip()]
+    rows = [line.split() for line in lines]
+    for number, words in enumerate(rows, 1):
+        if words and not re.fullmatch(pattern, " ".join(words)):
+            raise DatasetError(f"{path}, line {number}: not in the form of the official list")
+    if sum(map(bool, rows)) < 2:
+        raise DatasetError(f"{path}: the list is empty or cut short")
+    return [words for words in rows if words]
 
 
 def pairs_from(rows: Sequence[PairRow]) -> Pairs:
