@@ -1,0 +1,1 @@
+"""The paper's human study (Section II): stimuli, responses and their analysis."""

@@ -1,0 +1,5 @@
+from kinlens.errors import KinlensError
+
+
+class StudyError(KinlensError):
+    """A study's folder is damaged or wrongly set up, or the analysis asked for makes no sense."""
