@@ -1,0 +1,79 @@
+"""The pairs of the paper's protocol (Section V-C1)."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from kinlens.arrays import Ints, Strings
+from kinlens.datasets import ub
+from kinlens.datasets.dataset import KinDataset, Pairs
+from kinlens.datasets.pedigree import PARENT_CHILD
+from kinlens.errors import DatasetError
+from kinlens.evaluation.folds import FOLDS, balanced_folds
+from kinlens.relations import PAPER_RELATIONS
+
+# The paper's WVU database has four photos of each person.
+PAIRS_PER_LINK = 4
+
+
+def paper_pairs(
+    dataset: KinDataset, leave_out: Collection[str], random: np.random.Generator
+) -> Pairs:
+    """Kin pairs in five folds, and as many non-kin pairs, made by swapping their younger sides.
+
+    So a picture is used as often among the negatives as among the positives, and in the same
+    role: neither its count, nor age, nor sex says anything about the label.
+    """
+    a, b, relation = _kin_pairs(dataset, leave_out, random)
+    family = dataset.family_of[a]
+    if (count := len(set(family))) < 2 * FOLDS:
+        others = " that the model was not trained on" if leave_out else ""
+        raise DatasetError(
+            f"{dataset.name}: the paper's protocol needs {2 * FOLDS} families with a parent and "
+            f"child or two siblings, and there are {count}{others}"
+        )
+    fold = balanced_folds(family, relation, random)
+    partner = np.arange(len(a))
+    for number, name in sorted(set(zip(fold, relation, strict=True))):
+        rows = np.flatnonzero((fold == number) & (relation == name))
+        partner[rows] = rows[across_families(family[rows], random)]
+    # Where one family holds most of a relation in a fold, borrow from the fold's other relations.
+    sex = np.array([dataset.people[person].sex or "" for person in dataset.person_of[b]])
+    for row in np.flatnonzero(family[partner] == family):
+        strangers = (fold == fold[row]) & (family != family[row])
+        alike = strangers & (sex == sex[row])
+        partner[row] = random.choice(np.flatnonzero(alike if alike.any() else strangers))
+    kin = np.repeat([True, False], len(a))
+    return Pairs(np.tile(a, 2), np.r_[b, b[partner]], kin, np.tile(relation, 2), np.tile(fold, 2))
+
+
+def across_families(families: Strings, random: np.random.Generator) -> Ints:
+    """A random permutation that sends each row to another family, as far as any can."""
+    order = random.permutation(len(families))
+    for row in np.flatnonzero(families[order] == families):
+        if families[order[row]] != families[row]:
+            continue  # an earlier swap has mended it
+        others = np.flatnonzero((families != families[row]) & (families[order] != families[row]))
+        if len(others):
+            other = random.choice(others)
+            order[[row, other]] = order[[other, row]]
+    return order
+
+
+def _kin_pairs(
+    dataset: KinDataset, leave_out: Collection[str], random: np.random.Generator
+) -> tuple[Ints, Ints, Strings]:
+    a: list[int] = []
+    b: list[int] = []
+    relations: list[str] = []
+    for link in dataset.links:
+        tested = link.relation in (*PAPER_RELATIONS, PARENT_CHILD)
+        if tested and dataset.people[link.a].family not in leave_out:
+            elder, younger = (random.permutation(dataset.pictures_of[i]) for i in (link.a, link.b))
+            count = min(PAIRS_PER_LINK, max(len(elder), len(younger)))
+            a.extend(np.resize(elder, count))
+            b.extend(np.resize(younger, count))
+            relations += [link.relation] * count
+    if dataset.name == ub.NAME:
+        relations = [ub.SETS[dataset.paths[parent].parent.name] for parent in a]
+    return np.array(a, dtype=int), np.array(b, dtype=int), np.array(relations, dtype=str)
