@@ -4,7 +4,6 @@ import difflib
 import hashlib
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from kinlens.errors import DatasetError
 from kinlens.progress import log
 from kinlens.relations import KINDS, RELATIONS, SPOUSE
 from kinlens.tables import Table, read_table
-from kinlens.tables.words import RELATION_SPELLINGS
+from kinlens.tables.words import RELATION_SPELLINGS, folded
 
 TABLE = "relations.?sv"
 # "son-father" and the like name the same relations, with the two people the other way round.
@@ -68,17 +67,13 @@ def read(folder: Path) -> KinDataset:
     return roster.build()
 
 
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _claims(table: Table, photos: dict[str, list[Path]]) -> list[Claim]:
-    folders = {_plain(name): name for name in photos}
+    folders = {folded(name): name for name in photos}
 
     def person(index: int, column: str, given: str) -> str:
-        name = given if given in photos else folders.get(_plain(given))
+        name = given if given in photos else folders.get(folded(given))
         if name is None:
-            near = difflib.get_close_matches(_plain(given), folders, 1)
+            near = difflib.get_close_matches(folded(given), folders, 1)
             hint = f"; is it {folders[near[0]]!r}?" if near else ""
             raise table.error(index, column, f"no folder is named {given!r}{hint}")
         if not photos[name]:
@@ -158,7 +153,7 @@ def _founders(claims: list[Claim]) -> dict[str, str]:
 
 def _family_name(founder: str, photo: Path) -> str:
     """Model cards list families, so the name hides the person and survives moving the folder."""
-    digest = hashlib.sha256(os.fsencode(_plain(founder)) + photo.read_bytes())
+    digest = hashlib.sha256(os.fsencode(folded(founder)) + photo.read_bytes())
     return f"collection/{digest.hexdigest()[:12]}"
 
 

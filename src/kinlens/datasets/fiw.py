@@ -11,6 +11,7 @@ from kinlens.datasets.roster import Roster, Sex, list_rows, pairs_from, visible
 from kinlens.relations import KINDS, SPOUSE
 from kinlens.tables import read_table
 
+VALIDATION = "FIW validation"
 # In mid.csv, what the row's person is to the column's.
 ROW_IS_ELDER = {"2": "sibling", "4": "parent", "5": SPOUSE, "6": "grandparent", "8": "ancestor"}
 ROW_IS_YOUNGER = {"1": "parent", "3": "grandparent", "7": "ancestor"}
@@ -33,7 +34,7 @@ def read_training(folder: Path) -> KinDataset:
 
 def read_validation(folder: Path) -> KinDataset:
     """The families under `val-faces`, all for testing. Only the lists say who is related."""
-    roster, faces = Roster(folder, "FIW validation"), folder / "val-faces"
+    roster, faces = Roster(folder, VALIDATION), folder / "val-faces"
     pairs = [row[1:] for row in list_rows(folder / "val-pairs.txt", PAIR_LINE)]
     trio_list = folder / "val-trios.txt"
     trios = list_rows(trio_list, TRIO_LINE) if trio_list.exists() else []

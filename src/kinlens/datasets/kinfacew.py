@@ -9,6 +9,13 @@ from kinlens.errors import DatasetError
 
 FOLDERS = {"fs": "father-son", "fd": "father-dau", "ms": "mother-son", "md": "mother-dau"}
 IMAGES_IN_SECOND_SET = 2000
+# Families that a set holds under two numbers, as `kinlens audit` finds.
+REPEATS = {
+    "KinFaceW-I/fd_086": "KinFaceW-I/fd_054",
+    "KinFaceW-II/fs_204": "KinFaceW-II/fs_193",
+    "KinFaceW-II/fd_117": "KinFaceW-II/fd_059",
+    "KinFaceW-II/ms_142": "KinFaceW-II/ms_021",
+}
 
 
 def read(folder: Path) -> KinDataset:
@@ -24,7 +31,8 @@ def read(folder: Path) -> KinDataset:
         for path in paths:
             pair, role = path.stem.rsplit("_", 1)
             sex, source = SEXES[relation][int(role) - 1], pair if second else path.stem
-            roster.add(path.stem, f"{roster.name}/{pair}", sex, {path: source})
+            family = f"{roster.name}/{pair}"
+            roster.add(path.stem, REPEATS.get(family, family), sex, {path: source})
             roster.link(f"{pair}_1", f"{pair}_2", relation)
         if (folder / "meta_data").is_dir():
             rows += _official_rows(roster, relation)

@@ -31,6 +31,11 @@ class Figures:
     true_accepts: dict[str, float]
     intervals: dict[str, tuple[float, float]]
 
+    def value(self, key: str) -> float | None:
+        """A figure by its key in `intervals`."""
+        name, _, rate = key.partition("@")
+        return self.true_accepts.get(rate) if rate else getattr(self, name)
+
 
 def measure(scored: Scored, among: Bools | None = None, resamples: int = RESAMPLES) -> Figures:
     """The figures over all pairs, or over some. With no resamples, there are no intervals."""

@@ -36,9 +36,9 @@ def paper_pairs(
     partner = np.arange(len(a))
     for number, name in sorted(set(zip(fold, relation, strict=True))):
         rows = np.flatnonzero((fold == number) & (relation == name))
-        partner[rows] = rows[across_families(family[rows], random)]
+        partner[rows] = rows[across_families(family[rows], family[rows], random)]
     # Where one family holds most of a relation in a fold, borrow from the fold's other relations.
-    sex = np.array([dataset.people[person].sex or "" for person in dataset.person_of[b]])
+    sex = sexes_of(dataset)[b]
     for row in np.flatnonzero(family[partner] == family):
         strangers = (fold == fold[row]) & (family != family[row])
         alike = strangers & (sex == sex[row])
@@ -47,17 +47,21 @@ def paper_pairs(
     return Pairs(np.tile(a, 2), np.r_[b, b[partner]], kin, np.tile(relation, 2), np.tile(fold, 2))
 
 
-def across_families(families: Strings, random: np.random.Generator) -> Ints:
-    """A random permutation that sends each row to another family, as far as any can."""
-    order = random.permutation(len(families))
-    for row in np.flatnonzero(families[order] == families):
-        if families[order[row]] != families[row]:
-            continue  # an earlier swap has mended it
-        others = np.flatnonzero((families != families[row]) & (families[order] != families[row]))
-        if len(others):
+def across_families(left: Strings, right: Strings, random: np.random.Generator) -> Ints:
+    """A random order of `right` that sets no family against itself, as far as any order can."""
+    order = random.permutation(len(right))
+    for row in np.flatnonzero(right[order] == left):
+        others = np.flatnonzero((left != left[row]) & (right[order] != left[row]))
+        # An earlier swap may have mended this row already.
+        if right[order[row]] == left[row] and len(others):
             other = random.choice(others)
             order[[row, other]] = order[[other, row]]
     return order
+
+
+def sexes_of(dataset: KinDataset) -> Strings:
+    """For each picture "f", "m", or "" where unknown."""
+    return np.array([person.sex or "" for person in dataset.people])[dataset.person_of]
 
 
 def _kin_pairs(
@@ -77,3 +81,21 @@ def _kin_pairs(
     if dataset.name == ub.NAME:
         relations = [ub.SETS[dataset.paths[parent].parent.name] for parent in a]
     return np.array(a, dtype=int), np.array(b, dtype=int), np.array(relations, dtype=str)
+
+
+def without_regard_to_role(pairs: Pairs, family_of: Strings, random: np.random.Generator) -> Pairs:
+    """The same kin pairs, beside non-kin pairs drawn from all their pictures, parent or child.
+
+    Each picture is still used once among the negatives. This is the mistake that `audit` prices.
+    """
+    kin = pairs[pairs.kin]
+    a, b = kin.a.copy(), kin.b.copy()
+    for fold in np.unique(kin.fold):
+        rows = kin.fold == fold
+        a[rows], b[rows] = random.permutation(np.r_[kin.a[rows], kin.b[rows]]).reshape(2, -1)
+        b[rows] = b[rows][across_families(family_of[a[rows]], family_of[b[rows]], random)]
+    labels = np.repeat([True, False], len(kin))
+    drawn = Pairs(
+        np.r_[kin.a, a], np.r_[kin.b, b], labels, np.tile(kin.relation, 2), np.tile(kin.fold, 2)
+    )
+    return drawn[labels | (family_of[drawn.a] != family_of[drawn.b])]

@@ -10,7 +10,7 @@ from kinlens.arrays import Bools, Strings
 from kinlens.datasets.dataset import KinDataset, Pairs
 from kinlens.errors import DatasetError
 from kinlens.evaluation.folds import FOLDS, family_blocks
-from kinlens.evaluation.pairing import paper_pairs
+from kinlens.evaluation.pairing import paper_pairs, sexes_of
 
 ProtocolName = Literal["official", "paper"]
 
@@ -93,7 +93,7 @@ def protocol_for(
     dataset: KinDataset, name: str, pairs: Pairs, folds: str, left_out: Collection[str] = ()
 ) -> Protocol:
     """A protocol over any pairs of a data set's pictures."""
-    sex = np.array([person.sex or "" for person in dataset.people])[dataset.person_of]
+    sex = sexes_of(dataset)
     a, b = sex[pairs.a], sex[pairs.b]
     sexes = np.select([(a == "") | (b == ""), a != b, a == "f"], ["", "mixed", "female"], "male")
     source = dataset.source_of

@@ -1,7 +1,8 @@
-"""Evaluate a model, or vectors that are already computed."""
+"""Evaluate a model, vectors that are already computed, or another system's scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from kinlens.arrays import Floats, unit
 from kinlens.datasets.dataset import KinDataset
 from kinlens.datasets.lfw import SAME
+from kinlens.evaluation.pair_tables import labelled_scores, scores_for
 from kinlens.evaluation.protocols import Protocol, ProtocolName, make_protocol
 from kinlens.evaluation.results import Evaluation, summarise
 from kinlens.evaluation.scoring import Scored, refitted, thresholded
@@ -76,6 +78,21 @@ def evaluate_model(
         result.notes.append(f"No face was found in {missed:,} images; their pairs still count.")
     if same_person:
         result.notes.append('These pairs test identity: "kin" stands for the same person.')
+    return result
+
+
+def evaluate_scores(
+    dataset: KinDataset, table: Path, *, protocol: ProtocolName | None = None, seed: int = 0
+) -> Evaluation:
+    """Evaluate another system from a table of its scores on a data set's pairs."""
+    chosen = make_protocol(dataset, protocol, seed=seed)
+    return summarise(scores_for(table, dataset, chosen), colour_baseline(dataset, chosen))
+
+
+def evaluate_table(table: Path, *, seed: int = 0) -> Evaluation:
+    """Evaluate a table that holds both scores and labels."""
+    result = summarise(labelled_scores(table, seed))
+    result.notes.append("No colour baseline: for one, name the data set and use --scores.")
     return result
 
 

@@ -43,7 +43,7 @@ class Roc:
 
 
 def _class_weights(scores: Floats, labels: Bools, weights: Floats | None) -> tuple[Floats, Floats]:
-    """Each row's share of the positive class, and of the negative class."""
+    """How often each row counts as a positive, and as a negative."""
     if np.isnan(scores).any():
         raise ValueError("a score is NaN")
     counts = np.ones(len(scores)) if weights is None else np.asarray(weights, dtype=float)
@@ -51,7 +51,7 @@ def _class_weights(scores: Floats, labels: Bools, weights: Floats | None) -> tup
     negative = counts - positive
     if not (positive.any() and negative.any()):
         raise ValueError("rates need both positive and negative pairs")
-    return positive / positive.sum(), negative / negative.sum()
+    return positive, negative
 
 
 def roc(scores: Floats, labels: Bools, weights: Floats | None = None) -> Roc:
@@ -63,9 +63,10 @@ def roc(scores: Floats, labels: Bools, weights: Floats | None = None) -> Roc:
     steps = np.flatnonzero(ranked[:-1] != ranked[1:])
     upper, lower = ranked[steps], ranked[steps + 1]
     halfway = upper / 2 + lower / 2
+    false_accepts, true_accepts = np.cumsum(negative[order]), np.cumsum(positive[order])
     return Roc(
-        np.r_[0, np.minimum(np.cumsum(negative[order])[steps], 1), 1],
-        np.r_[0, np.minimum(np.cumsum(positive[order])[steps], 1), 1],
+        np.r_[0, false_accepts[steps] / false_accepts[-1], 1],
+        np.r_[0, true_accepts[steps] / true_accepts[-1], 1],
         # Between adjacent floats, halfway can round up to the score that it must let pass.
         np.r_[np.inf, np.where(halfway < upper, halfway, lower), -np.inf],
     )
@@ -106,7 +107,7 @@ def accuracy(
     """The mean of the two classes' accuracies: chance is 0.5 whatever their sizes."""
     positive, negative = _class_weights(scores, labels, weights)
     accepted = scores > threshold
-    return float(positive @ accepted + negative @ ~accepted) / 2
+    return _balanced_mean(accepted, positive, ~accepted, negative)
 
 
 def cllr(log10_lr: Floats, labels: Bools, weights: Floats | None = None) -> float:
@@ -120,4 +121,11 @@ def cllr(log10_lr: Floats, labels: Bools, weights: Floats | None = None) -> floa
     """
     positive, negative = _class_weights(log10_lr, labels, weights)
     log2_lr = np.asarray(log10_lr, dtype=float) * np.log2(10)
-    return float(positive @ np.logaddexp2(0, -log2_lr) + negative @ np.logaddexp2(0, log2_lr)) / 2
+    return _balanced_mean(np.logaddexp2(0, -log2_lr), positive, np.logaddexp2(0, log2_lr), negative)
+
+
+def _balanced_mean(
+    if_positive: Floats | Bools, positive: Floats, if_negative: Floats | Bools, negative: Floats
+) -> float:
+    means = positive @ if_positive / positive.sum(), negative @ if_negative / negative.sum()
+    return float(sum(means)) / 2

@@ -13,7 +13,7 @@ import numpy as np
 
 from kinlens.arrays import Bools, Floats, Strings
 from kinlens.errors import TableError
-from kinlens.tables.words import RELATION_SPELLINGS, SEXES, YES_NO, is_blank, spelling
+from kinlens.tables.words import RELATION_SPELLINGS, SEXES, YES_NO, is_blank, meanings, spelling
 from kinlens.tables.writing import unguarded
 
 MAYBE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
@@ -67,14 +67,14 @@ class Table:
         self, column: str, spellings: Mapping[str, Iterable[str]], *, blank_ok: bool = False
     ) -> Strings:
         """Each cell as a key of `spellings`, which gives the other ways to write each key."""
-        known = {spelling(word): key for key, words in spellings.items() for word in (key, *words)}
+        known = meanings(spellings)
         cells = self._cells(column)
-        meanings = {}
+        read = {}
         for cell in dict.fromkeys(cells):
-            meanings[cell] = known.get(spelling(cell), "")
-            if not (meanings[cell] or (blank_ok and is_blank(cell))):
+            read[cell] = known.get(spelling(cell), "")
+            if not (read[cell] or (blank_ok and is_blank(cell))):
                 raise self._unexpected(cells.index(cell), column, f"one of {', '.join(spellings)}")
-        return np.array([meanings[cell] for cell in cells])
+        return np.array([read[cell] for cell in cells])
 
     def flags(self, column: str, *, blank_ok: bool = False) -> Bools:
         """Yes or no, true or false, 1 or 0. With `blank_ok`, a blank is no."""

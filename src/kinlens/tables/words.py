@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 
 from kinlens.relations import RELATIONS
 
@@ -24,9 +25,20 @@ def spelling(text: str) -> str:
     >>> spelling(" Face Score ") == spelling("face_score") == spelling("faceScore")
     True
     """
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    # The sign and the point stay in a number, so that -1 is not 1 and 1.0 is not 10.
-    return re.sub(r"(?!^-\d)(?!(?<=\d)[.,]\d)[^\w<>]|_", "", plain.strip()).replace(",", ".")
+    plain = folded(text)
+    if re.fullmatch(r"-?(\d*[.,])?\d+", plain):  # so that -1 is not 1, and 1.0 is not 10
+        return plain.replace(",", ".")
+    return re.sub(r"[^\w<>]|_", "", plain)
+
+
+def folded(text: str) -> str:
+    """A name without its case and extra spaces, and with accents in one Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def meanings(spellings: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """From the `spelling` of each way to write a key, to the key."""
+    return {spelling(word): key for key, words in spellings.items() for word in (key, *words)}
 
 
 def is_blank(text: str) -> bool:

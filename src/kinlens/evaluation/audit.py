@@ -1,0 +1,112 @@
+"""What a data set gives away without kinship."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinlens.datasets import fiw
+from kinlens.datasets.dataset import KinDataset
+from kinlens.datasets.summary import Summary, summarise
+from kinlens.evaluation import cues
+from kinlens.evaluation.figures import measure
+from kinlens.evaluation.overlaps import Overlaps, count_overlaps, find_duplicates
+from kinlens.evaluation.pair_tables import short_names
+from kinlens.evaluation.pairing import without_regard_to_role
+from kinlens.evaluation.protocols import ProtocolName, make_protocol, protocol_for
+from kinlens.evaluation.scoring import Scored
+from kinlens.evaluation.thumbnails import colour_scores, mean_colours, read_thumbnails
+from kinlens.scores.intervals import RESAMPLES
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A cue `leaks` when the whole 95% interval of its accuracy lies above chance."""
+
+    rule: str
+    accuracy: float
+    interval: tuple[float, float]
+    auc: float
+    leaks: bool
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    """One image, found under two people."""
+
+    a: str
+    b: str
+    same_family: bool
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`cues` are scored on the protocol's own pairs.
+
+    `role_blind` is a what-if: cues on the same kin pairs, had the non-kin pairs been drawn from
+    parents and children alike. `across_folds` is None where the list has no folds of its own.
+    """
+
+    dataset: Summary
+    protocol: str
+    pairs: int
+    cues: dict[str, Cue]
+    role_blind: dict[str, Cue]
+    duplicates: list[Duplicate]
+    across_folds: Overlaps | None
+    non_kin_within_a_family: int
+
+
+def audit_dataset(
+    dataset: KinDataset,
+    protocol: ProtocolName | None = None,
+    *,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+) -> Audit:
+    chosen = make_protocol(dataset, protocol, seed=seed)
+    pairs, thumbnails = chosen.pairs, read_thumbnails(dataset.paths)
+    listed = dataset.official_pairs if chosen.name == "official" else None
+    has_folds = listed is None or len(np.unique(listed.fold)) > 1
+    found = {
+        "colour": colour_scores(chosen, mean_colours(thumbnails)),
+        "image_count": cues.image_count(chosen),
+        "faces_apart": cues.faces_apart(chosen, thumbnails),
+    }
+    if chosen.shared is not None:
+        found["shared_photo"] = cues.shared_photo(chosen, chosen.shared)
+    what_if = {}
+    if dataset.links:
+        found["sex"] = cues.sex(dataset, chosen)
+        # There, only the list's own kin rows tell who is a parent: the cue would read the labels.
+        if listed is None or dataset.name != fiw.VALIDATION:
+            found["order"] = cues.order(dataset, chosen)
+        folded = pairs if has_folds else make_protocol(dataset, "paper", seed=seed).pairs
+        redrawn = without_regard_to_role(folded, dataset.family_of, np.random.default_rng(seed))
+        blind = protocol_for(dataset, "role-blind", redrawn, chosen.folds)
+        what_if = {
+            "order": cues.order(dataset, blind),
+            "order_and_sex": cues.order_and_sex(dataset, blind),
+            "faces_apart": cues.faces_apart(blind, thumbnails),
+        }
+    duplicates, names = find_duplicates(thumbnails), short_names(dataset)
+    one_family = chosen.families[:, 0] == chosen.families[:, 1]
+    return Audit(
+        dataset=summarise(dataset),
+        protocol=chosen.name,
+        pairs=len(pairs),
+        cues={key: _cue(scored, resamples) for key, scored in found.items()},
+        role_blind={key: _cue(scored, resamples) for key, scored in what_if.items()},
+        duplicates=[
+            Duplicate(names[a], names[b], bool(dataset.family_of[a] == dataset.family_of[b]))
+            for b, a in duplicates
+            if dataset.person_of[a] != dataset.person_of[b]
+        ],
+        across_folds=count_overlaps(dataset, pairs, duplicates) if has_folds else None,
+        non_kin_within_a_family=int(np.count_nonzero(one_family & ~pairs.kin)),
+    )
+
+
+def _cue(scored: Scored, resamples: int) -> Cue:
+    figures = measure(scored, resamples=resamples)
+    low, high = figures.intervals["accuracy"]
+    return Cue(scored.system, figures.accuracy, (low, high), figures.auc, round(low, 9) > 0.5)
