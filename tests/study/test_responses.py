@@ -23,7 +23,7 @@ def test_a_typed_table_reads_like_a_clean_one(csv_file):
 @pytest.mark.parametrize(
     ("age", "band"),
     [
-        *[("29", "<30"), ("30", "30-50"), ("50.0", "30-50"), ("51", ">50")],
+        *[("29", "<30"), ("30", "30-50"), ("50.0", "30-50"), ("5.1E+01", ">50"), ("51", ">50")],
         *[("Under 30", "<30"), ("30 \N{EN DASH} 50", "30-50"), ("> 50", ">50")],
         *[("18 to 24", "18-24"), ("65+", "65+")],
     ],
@@ -49,7 +49,7 @@ def test_a_value_that_makes_no_sense_is_named(csv_file, old, new, message):
 
 
 def test_blanks_are_missing_and_not_no(csv_file, caplog):
-    responses = read_responses(csv_file(CLEAN + "p3,NA,,,,,1,0\np3,,,,,,1,\n"))
+    responses = read_responses(csv_file(CLEAN + "p3,NA,,,,,1,0\n,,,,,instructions,,\n"))
     assert len(responses) == 3
     assert responses.loc[2, ["gender", "age", "relation", "region", "familiar"]].isna().all()
     assert "want of an answer: 1" in caplog.text

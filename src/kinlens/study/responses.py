@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from kinlens.tables import Table, read_table
 from kinlens.tables.words import RELATION_SPELLINGS, SEXES, YES_NO, is_blank, spelling
 
 PEOPLE = "people"
+REQUIRED = ("is_kin", "said_kin")
 FACTORS = ("gender", "age", "relation", "region", "familiar", "observer")
 AGE_BANDS = ("<30", "30-50", ">50")
 MOST_LEVELS = 30
@@ -37,34 +40,38 @@ _LEVELS: dict[str, Spellings] = {
     "region": {region: _OTHER_REGION_NAMES[region] for region in REGIONS},
     "observer": {PEOPLE: ()},
 }
-_YEARS = re.compile(r"([-+]?\d+(?:[.,]\d*)?) *(?:y|yrs?|years?)?")
+_YEARS = re.compile(r"([-+]?\d+(?:[.,]\d*)?(?:e[-+]?\d+)?) *(?:y|yrs?|years?)?")
 _AGE_RANGE = re.compile(r"\d\d?-\d\d\d?|\d\d\+|[<>]=?\d\d")
 
 
 def read_responses(path: Path) -> pd.DataFrame:
     """Read a CSV file for `analyze`. Only the columns `is_kin` and `said_kin` are required."""
-    return responses_in(read_table(path, ["is_kin", "said_kin"]))
+    return responses_in(read_table(path, REQUIRED))
 
 
 def responses_in(table: Table) -> pd.DataFrame:
     """One row a response: `participant`, `is_kin`, `said_kin`, and each factor as a category."""
-    said = table.choices("said_kin", YES_NO, blank_ok=True)
-    answered = said != ""
-    if not answered.any():
-        raise TableError(f"{table.path}: no row has an answer in said_kin")
-    if not answered.all():
-        log.warning("%s: rows left out for want of an answer: %d", table.path, (~answered).sum())
+    table = _answered(table)
     if "participant" in table:
         participants = table.text("participant")
     else:
         log.warning("%s: no column participant, so each row counts as one person", table.path)
         participants = list(map(str, table.rows))
-    columns = {
-        "participant": participants,
-        "is_kin": table.flags("is_kin"),
-        "said_kin": said == "yes",
-    }
-    return pd.DataFrame(columns | {name: _factor(table, name) for name in FACTORS})[answered]
+    flags = {name: table.flags(name) for name in REQUIRED}
+    factors = {name: _factor(table, name) for name in FACTORS}
+    return pd.DataFrame({"participant": participants, **flags, **factors})
+
+
+def _answered(table: Table) -> Table:
+    """Without the rows of skipped trials and instruction screens, which survey tools export too."""
+    keep = (table.choices("said_kin", YES_NO, blank_ok=True) != "").tolist()
+    if all(keep):
+        return table
+    if not any(keep):
+        raise TableError(f"{table.path}: no row has an answer in said_kin")
+    log.warning("%s: rows left out for want of an answer: %d", table.path, keep.count(False))
+    columns = {name: list(compress(cells, keep)) for name, cells in table.columns.items()}
+    return replace(table, columns=columns, rows=list(compress(table.rows, keep)))
 
 
 def _factor(table: Table, name: str) -> pd.Categorical:
