@@ -54,6 +54,7 @@ class Audit:
     duplicates: list[Duplicate]
     across_folds: Overlaps | None
     non_kin_within_a_family: int
+    repeated_pairs: int
 
 
 def audit_dataset(
@@ -103,6 +104,7 @@ def audit_dataset(
         ],
         across_folds=count_overlaps(dataset, pairs, duplicates) if has_folds else None,
         non_kin_within_a_family=int(np.count_nonzero(one_family & ~pairs.kin)),
+        repeated_pairs=len(pairs) - len(set(map(frozenset, zip(pairs.a, pairs.b, strict=True)))),
     )
 
 

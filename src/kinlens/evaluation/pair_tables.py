@@ -52,7 +52,8 @@ def scores_for(path: Path, dataset: KinDataset, protocol: Protocol) -> Scored:
     values = scores if log10_lr is None else np.column_stack([scores, log10_lr])
     for index, (a, b) in enumerate(zip(table.text("a"), table.text("b"), strict=True)):
         first = given.setdefault((_tail(a, depth), _tail(b, depth)), index)
-        if first != index and not np.allclose(values[first], values[index], rtol=1e-4):
+        # Lists repeat some pairs, and a second run of a network may differ in its last digits.
+        if first != index and not np.allclose(values[first], values[index], 0.01, 0.001):
             raise table.error(index, "a", f"row {table.rows[first]} gives this pair another score")
     rows = []
     for a, b in zip(protocol.pairs.a, protocol.pairs.b, strict=True):

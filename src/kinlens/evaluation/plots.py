@@ -20,7 +20,7 @@ def plot_roc(axes: Axes, curves: Mapping[str, tuple[Floats, Bools]], log: bool =
     axes.plot(chance, chance, ":", color=GUIDE_COLOUR, label="chance")
     for name, (scores, kin) in curves.items():
         curve = rates.roc(scores, kin)
-        label = f"{name} (AUC {curve.auc:.3f})".replace("$", r"\$")
+        label = f"{name} (AUC {curve.auc:.3f})"
         axes.plot(curve.false_accepts, curve.true_accepts, label=label)
     axes.set(xscale="log" if log else "linear", xlim=(lowest, 1), ylim=(0, 1))
     _finish(axes, "Non-kin accepted", "Kin accepted", "upper left" if log else "lower right")

@@ -41,7 +41,7 @@ class Protocol:
         codes = np.unique(self.families, return_inverse=True)[1].reshape(-1, 2)
         for fold in np.unique(self.pairs.fold):
             test = self.pairs.fold == fold
-            train = ~np.isin(codes, codes[test]).any(axis=1)
+            train = ~np.logical_or(*np.isin(codes, codes[test]).T)
             if len(np.unique(self.pairs.kin[train])) < 2:
                 raise DatasetError(
                     f"{self.dataset}: too few families outside fold {fold + 1} to fit on"

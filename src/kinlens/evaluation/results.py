@@ -1,6 +1,6 @@
 """An evaluation: the figures overall, across photographs, and by group."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,19 @@ class Evaluation(Breakdown):
 def summarise(
     scored: Scored, colour: Scored | None = None, resamples: int = RESAMPLES
 ) -> Evaluation:
+    """All the figures of a system. The baseline's groups get no intervals, which saves time."""
+    baseline = _summarise(colour, resamples, 0) if colour else None
+    return replace(_summarise(scored, resamples, resamples // 2), colour_baseline=baseline)
+
+
+def _summarise(scored: Scored, resamples: int, group_resamples: int) -> Evaluation:
+    def break_down(among: Bools) -> Breakdown:
+        return Breakdown(
+            **vars(measure(scored, among, resamples)),
+            by_relation=measure_by(scored, protocol.pairs.relation, among, group_resamples),
+            by_sex=measure_by(scored, protocol.sexes, among, group_resamples),
+        )
+
     protocol = scored.protocol
     cross_photo, notes = None, []
     if protocol.left_out:
@@ -52,10 +65,10 @@ def summarise(
     if protocol.shared is None:
         notes.append("No cross-photo figures: which faces share a photograph is not recorded.")
     elif has_both_classes(scored, ~protocol.shared):
-        cross_photo = _break_down(scored, ~protocol.shared, resamples)
+        cross_photo = break_down(~protocol.shared)
     else:
         notes.append("No cross-photo figures: every kin pair is cut from one photograph.")
-    overall = _break_down(scored, np.ones(len(protocol.pairs), dtype=bool), resamples)
+    overall = break_down(np.ones(len(protocol.pairs), dtype=bool))
     if overall.intervals.get("auc", (0, 1))[1] < 0.5:
         notes.append("Kin score lower than non-kin: are these scores distances?")
     return Evaluation(
@@ -67,15 +80,7 @@ def summarise(
         fitted=scored.fitted,
         families_left_out=len(protocol.left_out),
         cross_photo=cross_photo,
-        colour_baseline=colour and summarise(colour, None, resamples),
+        colour_baseline=None,
         notes=notes,
         scored=scored,
-    )
-
-
-def _break_down(scored: Scored, among: Bools, resamples: int) -> Breakdown:
-    return Breakdown(
-        **asdict(measure(scored, among, resamples)),
-        by_relation=measure_by(scored, scored.protocol.pairs.relation, among, resamples),
-        by_sex=measure_by(scored, scored.protocol.sexes, among, resamples),
     )

@@ -21,7 +21,7 @@ def read_thumbnails(paths: Sequence[Path]) -> Pixels:
     thumbnails = np.empty((len(paths), SIDE, SIDE, 3), dtype=np.uint8)
     for index, path in enumerate(track(paths, "Reading colours", len(paths))):
         image = Image.fromarray(read_photo(path, 4 * SIDE).pixels)
-        thumbnails[index] = image.resize((SIDE, SIDE), Image.Resampling.BOX)
+        thumbnails[index] = np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BOX))
     return thumbnails
 
 

@@ -107,6 +107,7 @@ def audit_facts(audit: "Audit") -> list[str]:
     return [
         folds,
         f"Non-kin pairs within one family: {audit.non_kin_within_a_family:,}.",
+        f"Pairs that repeat another: {audit.repeated_pairs:,}.",
         f"Images found under two people: {len(audit.duplicates):,}{more}.",
         *(f"  {pair.a} = {pair.b}" for pair in audit.duplicates[:DUPLICATES_SHOWN]),
     ]
