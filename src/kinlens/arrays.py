@@ -18,6 +18,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
+def batches(rows: NDArray[Any], size: int) -> list[NDArray[Any]]:
+    """Views of `size` rows each; the last may be shorter."""
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
 @dataclass(frozen=True)
 class Vectors:
     """A row for each face. `identity` has length 1, or is None if the model cannot tell people."""
@@ -27,6 +32,12 @@ class Vectors:
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Vectors":
         return Vectors(self.kin[rows], None if self.identity is None else self.identity[rows])
+
+    @classmethod
+    def join(cls, parts: "list[Vectors]") -> "Vectors":
+        identities = [part.identity for part in parts if part.identity is not None]
+        kin = np.concatenate([part.kin for part in parts])
+        return cls(kin, np.concatenate(identities) if identities else None)
 
     def as_records(self) -> NDArray[np.void]:
         """One structured array, for storage."""

@@ -1,5 +1,10 @@
 """Errors that a user can mend. Each message is one line that names the file and the cause."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class KinlensError(Exception):
     """The base of every error that kinlens raises on purpose."""
@@ -23,3 +28,8 @@ class DatasetError(KinlensError):
 
 class TrainingError(KinlensError):
     """The settings are wrong, or training diverged."""
+
+
+def first_problem(error: "ValidationError") -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"

@@ -52,6 +52,10 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def short_digest(lines: Iterable[str]) -> str:
+    return hashlib.sha256(os.fsencode("\n".join(lines))).hexdigest()[:16]
+
+
 def cache_dir() -> Path:
     """`KINLENS_CACHE`, or the user's cache folder. Private, as it can hold faces of data sets."""
     folder = Path(os.environ.get("KINLENS_CACHE") or platformdirs.user_cache_dir("kinlens"))

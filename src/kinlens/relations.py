@@ -9,6 +9,7 @@ RELATIONS = {
     "fd": "father-daughter",
     "ms": "mother-son",
     "md": "mother-daughter",
+    "pc": "parent-child",
     "bb": "brother-brother",
     "bs": "brother-sister",
     "ss": "sister-sister",
@@ -19,7 +20,7 @@ RELATIONS = {
 }
 PAPER_RELATIONS = ("fs", "fd", "ms", "md", "bb", "bs", "ss")
 KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("fs", "fd", "ms", "md"), "parent"),
+    **dict.fromkeys(("fs", "fd", "ms", "md", "pc"), "parent"),
     **dict.fromkeys(("bb", "bs", "ss"), "sibling"),
     **dict.fromkeys(("gfgs", "gfgd", "gmgs", "gmgd"), "grandparent"),
 }

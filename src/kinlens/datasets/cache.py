@@ -1,30 +1,24 @@
 """The faces and vectors of a data set's pictures, computed once and kept on disk."""
 
-import hashlib
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
 from kinlens.arrays import Bools, Floats, Pixels, Vectors
-from kinlens.faces import geometry
 from kinlens.faces.face import measure_flaws
 from kinlens.faces.finder import FaceFinder
-from kinlens.faces.photos import read_photo
 from kinlens.faces.regions import CROP_SIZE
-from kinlens.files import atomic, cache_dir, write_rows
+from kinlens.files import atomic, cache_dir, short_digest, write_rows
 from kinlens.models.backbone import Backbone
+from kinlens.models.model import Model
 from kinlens.progress import track
 from kinlens.runtime.threads import in_parallel
-
-if TYPE_CHECKING:
-    from kinlens.models.model import Model
 
 CACHE_VERSION = 1  # raise it when detection or alignment changes
 BATCH = 64
@@ -45,7 +39,7 @@ class DatasetFaces:
     @property
     def flaws(self) -> Floats:
         def measure() -> Iterable[Floats]:
-            return (measure_flaws(*face)[None] for face in zip(self.crops, self.landmarks))
+            return (measure_flaws(*face)[None] for face in zip(self.crops, self.landmarks, strict=True))
 
         return np.array(_cached(self.folder / "flaws.npy", len(self.crops), measure))
 
@@ -60,18 +54,16 @@ class DatasetFaces:
         return _cached(self.folder / f"{name}.npy", len(self.crops), batches)
 
     def features(self, backbone: Backbone) -> Floats:
-        name = f"features-{_digest([backbone.spec.model_dump_json()])}"
+        name = f"features-{short_digest([backbone.spec.model_dump_json()])}"
         return self.derived(name, lambda crops: backbone(crops).astype(np.float16))
 
 
 def dataset_faces(paths: Sequence[Path], finder: FaceFinder) -> DatasetFaces:
     stamps = (f"{path.absolute()} {(s := path.stat()).st_size} {s.st_mtime_ns}" for path in paths)
-    folder = cache_dir() / "faces" / _digest(chain([f"{CACHE_VERSION} {finder.name}"], stamps))
+    folder = cache_dir() / "faces" / short_digest(chain([f"{CACHE_VERSION} {finder.name}"], stamps))
 
     def cut(path: Path) -> NDArray[Any]:
-        pixels = read_photo(path, 1600).pixels
-        landmarks, found = finder.locate_subject(pixels)
-        return np.array([(geometry.align(pixels, landmarks), landmarks, found)], dtype=FACE_ROW)
+        return np.array([finder.cut_subject(path)], dtype=FACE_ROW)
 
     rows = _cached(
         folder / "faces.npy",
@@ -81,7 +73,7 @@ def dataset_faces(paths: Sequence[Path], finder: FaceFinder) -> DatasetFaces:
     return DatasetFaces(folder, rows["crop"], rows["landmarks"], rows["found"])
 
 
-def dataset_vectors(model: "Model", paths: Sequence[Path]) -> Vectors:
+def dataset_vectors(model: Model, paths: Sequence[Path]) -> Vectors:
     faces = dataset_faces(paths, model.finder)
     if model.backbone:  # the slow part is the same for every head, and for training one
         return model.embed(faces.features(model.backbone))
@@ -96,7 +88,3 @@ def _cached(path: Path, count: int, batches: Callable[[], Iterable[NDArray[Any]]
             with atomic(path) as draft:
                 write_rows(draft, count, batches())
     return np.load(path, mmap_mode="r")
-
-
-def _digest(lines: Iterable[str]) -> str:
-    return hashlib.sha256(os.fsencode("\n".join(lines))).hexdigest()[:16]

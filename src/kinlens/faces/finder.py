@@ -49,6 +49,12 @@ class FaceFinder:
         rough = best.landmarks if best else self.detector.guess(pixels)
         return self.detector.refine(pixels, rough), bool(found)
 
+    def cut_subject(self, source: Source) -> tuple[Pixels, Floats, bool]:
+        """The aligned crop too, from a file."""
+        pixels = read_photo(source, 1600).pixels
+        landmarks, found = self.locate_subject(pixels)
+        return geometry.align(pixels, landmarks), landmarks, found
+
     def _detect_any_way_up(self, pixels: Pixels) -> tuple[int, list[Detection]]:
         """The quarter turns that stand the photo upright, and the faces seen that way.
 

@@ -63,3 +63,14 @@ def region_vectors(crops: Pixels, regions: Sequence[Region]) -> Floats:
         block -= block[:, inside].mean(axis=1, keepdims=True)
         block *= inside / np.maximum(block[:, inside].std(axis=1, keepdims=True), 1)
     return vectors
+
+
+def face_pixels(crops: Pixels, size: int) -> Floats:
+    """The face region in colour, (faces, 3, size, size), each with mean 0 and variance 1."""
+    faces = [
+        cv2.resize(c[WINDOWS["face"]], (size, size), interpolation=cv2.INTER_AREA) for c in crops
+    ]
+    values = np.array(faces, dtype=np.float32)
+    values -= values.mean(axis=(1, 2, 3), keepdims=True)
+    values /= np.maximum(values.std(axis=(1, 2, 3), keepdims=True), 1)
+    return values.transpose(0, 3, 1, 2)

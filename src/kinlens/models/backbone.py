@@ -35,9 +35,7 @@ _SFACE_FILE = HubFile(
     name="face_recognition_sface_2021dec_int8bq.onnx",
     sha256="fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
-SFACE = BackboneSpec(
-    sha256=_SFACE_FILE.sha256, hub=_SFACE_FILE, mean=0, std=1, taps=(11, 15, 19, 23, 25, 27)
-)
+SFACE = BackboneSpec(sha256=_SFACE_FILE.sha256, hub=_SFACE_FILE, mean=0, std=1, taps=(23, 25, 27))
 
 
 class Backbone:
@@ -50,6 +48,7 @@ class Backbone:
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise ModelError(f"{path}: expected a network from 1x3x112x112 to a vector") from error
         self.output_size = output.size
+        self.block_sizes = [output.size, *(len(spec.regions) * each.shape[1] for each in layers)]
 
     def __call__(self, crops: Pixels) -> Floats:
         """For each face, the output at length 1 and then the pooled inner layers, in one row."""

@@ -14,7 +14,11 @@ STALL_SECONDS = 120
 
 
 class HubUnavailableError(ModelError):
-    """The hub refused, cannot be reached, or is switched off."""
+    """The hub refused, or cannot be reached."""
+
+
+class HubOfflineError(HubUnavailableError):
+    """The user switched the hub off."""
 
 
 class HubFile(BaseModel, frozen=True):
@@ -46,7 +50,7 @@ def download(repository: str, name: str, target: Path) -> None:
     import huggingface_hub as hub
 
     if hub.is_offline_mode():
-        raise HubUnavailableError(f"{name}: not on this machine, and HF_HUB_OFFLINE is set")
+        raise HubOfflineError(f"{name}: not on this machine, and HF_HUB_OFFLINE is set")
     url = hub.hf_hub_url(repository, name)
     timeouts = (CONNECT_SECONDS, STALL_SECONDS, STALL_SECONDS, CONNECT_SECONDS)
     chunk_bytes = 1 << 16

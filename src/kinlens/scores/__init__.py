@@ -1,0 +1,1 @@
+"""Error rates and calibration, on plain arrays."""

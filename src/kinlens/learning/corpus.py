@@ -1,0 +1,135 @@
+"""The faces that one training run may use, from any number of folders."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinlens.arrays import Floats, Ints
+from kinlens.datasets import is_dataset, read_dataset
+from kinlens.datasets.cache import DatasetFaces, dataset_faces
+from kinlens.datasets.dataset import KinDataset, Link, Part, Person, Picture
+from kinlens.errors import DatasetError, PhotoError
+from kinlens.faces.finder import FaceFinder
+from kinlens.faces.photos import list_photos, read_photo
+from kinlens.files import short_digest
+from kinlens.models.backbone import SFACE, Backbone
+from kinlens.progress import log, track
+from kinlens.runtime.threads import in_parallel
+
+MATCHES_A_TEST_FACE = 0.5  # SFace cosine; well above what look-alikes reach
+
+
+class Rows:
+    """Several arrays on disk, read as one."""
+
+    def __init__(self, parts: Sequence[NDArray[Any]]) -> None:
+        self._parts = parts
+        self._starts = np.cumsum([0, *map(len, parts)])
+
+    def __getitem__(self, rows: Ints) -> NDArray[Any]:
+        owner = np.searchsorted(self._starts, rows, side="right") - 1
+        taken = np.empty((len(rows), *self._parts[0].shape[1:]), self._parts[0].dtype)
+        for index, part in enumerate(self._parts):
+            taken[owner == index] = part[rows[owner == index] - self._starts[index]]
+        return taken
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`data` is all of `sets` as one. People whom training must not see are in the part "test"."""
+
+    sets: tuple[KinDataset, ...]
+    faces: tuple[DatasetFaces, ...]
+    data: KinDataset
+
+    def column(self, of: Callable[[DatasetFaces], NDArray[Any]]) -> Rows:
+        return Rows([of(faces) for faces in self.faces])
+
+    @cached_property
+    def crops(self) -> Rows:
+        return self.column(lambda faces: faces.crops)
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when a file, a part or a relation does."""
+        folders = (faces.folder.name for faces in self.faces)
+        return short_digest([*folders, repr(self.data.people), repr(self.data.links)])
+
+    def rows(self, part: Part) -> Ints:
+        found = np.concatenate([faces.found for faces in self.faces])
+        return np.flatnonzero((self.data.part_of == part) & found)
+
+
+def read_corpus(
+    folders: Sequence[Path], finder: FaceFinder, keep_out: Sequence[Path] = ()
+) -> Corpus:
+    """Kin data sets keep their parts. Sets without relations, and plain folders, are all fitted.
+
+    Those two kinds lose anyone whose face matches a test face of the sets in `keep_out`.
+    """
+    sets = [_read_any(folder) for folder in folders]
+    people: list[Person] = []
+    pictures: list[Picture] = []
+    links: list[Link] = []
+    for number, dataset in enumerate(sets):
+        first = len(people)
+        if dataset.links:
+            people += dataset.people
+        else:
+            barred = _people_matching(dataset, keep_out) if keep_out else set()
+            people += [
+                replace(person, part="test" if index in barred else "fit")
+                for index, person in enumerate(dataset.people)
+            ]
+        pictures += [
+            Picture(each.path, each.person + first, f"{number}/{each.source}")
+            for each in dataset.pictures
+        ]
+        links += [Link(link.a + first, link.b + first, link.relation) for link in dataset.links]
+    name = " and ".join(dataset.name for dataset in sets)
+    data = KinDataset(name, "", tuple(people), tuple(pictures), tuple(links))
+    return Corpus(tuple(sets), tuple(dataset_faces(each.paths, finder) for each in sets), data)
+
+
+def _read_any(folder: Path) -> KinDataset:
+    if is_dataset(folder):
+        return read_dataset(folder)
+    listed = list_photos(folder)
+    checks = track(in_parallel(_is_readable, listed), "Checking photos", len(listed))
+    paths = [path for path, readable in zip(listed, checks, strict=True) if readable]
+    if not paths:
+        raise DatasetError(f"{folder}: neither a data set nor a folder with photos")
+    stranger = Person("", "", None, "fit")
+    pictures = tuple(Picture(path, index, str(index)) for index, path in enumerate(paths))
+    return KinDataset(folder.name, "your own photos", (stranger,) * len(paths), pictures, ())
+
+
+def _is_readable(path: Path) -> bool:
+    try:
+        read_photo(path, longest=1)
+    except PhotoError as error:
+        log.warning("Skipped %s", error)
+        return False
+    return True
+
+
+def _people_matching(dataset: KinDataset, test_sets: Sequence[Path]) -> set[int]:
+    assert SFACE.hub
+    finder, backbone = FaceFinder("yunet"), Backbone(SFACE, SFACE.hub.get())
+
+    def identities(of: KinDataset) -> Floats:
+        features = dataset_faces(of.paths, finder).features(backbone)
+        return features[:, : backbone.output_size].astype(np.float32)
+
+    tests = [identities(test)[test.part_of == "test"] for test in map(read_dataset, test_sets)]
+    barred, own = np.concatenate(tests), identities(dataset)
+    blocks = np.array_split(own, len(own) // 1000 + 1)
+    nearest = np.concatenate([(block @ barred.T).max(axis=1, initial=0) for block in blocks])
+    matching = set(dataset.person_of[nearest > MATCHES_A_TEST_FACE].tolist())
+    log.info("Left out %d people of %s who match a test face.", len(matching), dataset.name)
+    return matching

@@ -1,0 +1,70 @@
+"""The networks of a model folder: faces to vectors, and vectors to scores."""
+
+from pathlib import Path
+
+import numpy as np
+
+from kinlens.arrays import Floats, Pixels, Vectors, batches, unit
+from kinlens.faces.regions import CROP_SIZE
+from kinlens.models.backbone import BACKBONE_FILE, Backbone, BackboneSpec
+from kinlens.models.card import ColourFace, GreyRegions
+from kinlens.runtime.network import Network
+
+FACES_A_BATCH = 64
+PAIRS_A_BATCH = 4096
+
+
+class Encoder:
+    """Without a pair classifier, a score is the cosine of two kin vectors. Thread-safe."""
+
+    def __init__(
+        self, folder: Path, preprocessing: GreyRegions | ColourFace | BackboneSpec, is_cosine: bool
+    ) -> None:
+        self.backbone: Backbone | None = None
+        self._prepare: GreyRegions | ColourFace | Backbone
+        if isinstance(preprocessing, BackboneSpec):
+            path = preprocessing.hub.get() if preprocessing.hub else folder / BACKBONE_FILE
+            self._prepare = self.backbone = Backbone(preprocessing, path)
+        else:
+            self._prepare = preprocessing
+        self.is_cosine = is_cosine
+        self._encoder = Network(folder / "encoder.onnx")
+        self._classifier = None if is_cosine else Network(folder / "pair.onnx")
+
+    def encode(self, crops: Pixels) -> Vectors:
+        """From aligned faces, (faces, 112, 112, 3)."""
+        if not len(crops):
+            return self.encode(np.zeros((1, CROP_SIZE, CROP_SIZE, 3), dtype=np.uint8))[:0]
+        return Vectors.join(
+            [self._run(self._prepare(batch)) for batch in batches(crops, FACES_A_BATCH)]
+        )
+
+    def embed(self, features: Floats) -> Vectors:
+        """From what `backbone` gave."""
+        return Vectors.join([self._run(batch) for batch in batches(features, FACES_A_BATCH)])
+
+    def pool(self, kin: Floats) -> Floats:
+        """One kin vector from those of a person's photos."""
+        return unit(kin.mean(axis=0))
+
+    def compare_pairs(self, a: Floats, b: Floats) -> Floats:
+        """Row i of `a` against row i of `b`. The order of the two does not matter."""
+        if self._classifier is None or not len(a):
+            return np.einsum("ij,ij->i", a, b)
+        a, b = a.astype(np.float32, copy=False), b.astype(np.float32, copy=False)
+        blocks = zip(batches(a, PAIRS_A_BATCH), batches(b, PAIRS_A_BATCH), strict=True)
+        classify = self._classifier
+        return np.concatenate([classify(x, y)[0] + classify(y, x)[0] for x, y in blocks]) / 2
+
+    def compare(self, a: Floats, b: Floats) -> Floats:
+        """Every row of `a` against every row of `b`."""
+        if self.is_cosine:
+            return a @ b.T
+        if len(a) > len(b):
+            return self.compare(b, a).T
+        rows = [self.compare_pairs(np.broadcast_to(row, b.shape), b) for row in a]
+        return np.array(rows, dtype=np.float32).reshape(len(a), len(b))
+
+    def _run(self, inputs: Floats) -> Vectors:
+        kin, *identity = self._encoder(np.ascontiguousarray(inputs, dtype=np.float32))
+        return Vectors(kin, identity[0] if identity else None)

@@ -1,0 +1,107 @@
+"""From a raw score to a likelihood ratio, given the conditions that it was measured under."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from kinlens.arrays import Floats
+from kinlens.relations import Kind
+
+LARGEST_LOG10_LR = 3.0
+TELLING_LOG10_LR = float(np.log10(3))  # weaker evidence than this is inconclusive
+TERMS = ("constant", "pooling", "shared", *get_args(Kind))
+PerTerm = Annotated[list[float], Field(min_length=len(TERMS), max_length=len(TERMS))]
+Bound = Annotated[float, Field(ge=0, le=LARGEST_LOG10_LR)]
+Shrinkage = Annotated[float, Field(ge=0)]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What bears on a score's weight. Fields broadcast against the scores.
+
+    `flaws_*` has a last axis of 3 (`Face.flaws`, averaged over a side's photos). `shared` is the
+    share of photographs that both sides are cut from. `kind` is the claimed relation.
+    """
+
+    photos_a: ArrayLike = 1
+    photos_b: ArrayLike = 1
+    flaws_a: ArrayLike = 0
+    flaws_b: ArrayLike = 0
+    shared: ArrayLike = 0
+    kind: Kind | NDArray[Any] | None = None
+
+    @property
+    def pooling(self) -> Floats:
+        """0 for one photo each, and toward 1 as averaging removes what differs between photos."""
+        return 1 - (np.divide(1, self.photos_a) + np.divide(1, self.photos_b)) / 2
+
+    @property
+    def flaws(self) -> Floats:
+        return np.add(self.flaws_a, self.flaws_b) + np.zeros(3)
+
+    def terms(self) -> list[Any]:
+        """The values of `TERMS`."""
+        kinds = (np.asarray(self.kind) == kind for kind in get_args(Kind))
+        return [1.0, self.pooling, np.asarray(self.shared), *kinds]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Curve(Stored):
+    """log10 LR = exp(log_slope . terms - shrinkage . flaws) * (score - centre . terms).
+
+    It is cut off at `-lowest` and `highest`: each for one photo a side, and for very many.
+    """
+
+    log_slope: PerTerm
+    centre: PerTerm
+    shrinkage: tuple[Shrinkage, Shrinkage, Shrinkage]
+    lowest: tuple[Bound, Bound] = (LARGEST_LOG10_LR, LARGEST_LOG10_LR)
+    highest: tuple[Bound, Bound] = (LARGEST_LOG10_LR, LARGEST_LOG10_LR)
+
+    def unbounded(self, scores: ArrayLike, conditions: Conditions) -> Floats:
+        """The ratio for flawless faces, before it is cut off."""
+        terms = conditions.terms()
+        log_slope = sum(weight * term for weight, term in zip(self.log_slope, terms, strict=True))
+        centre = sum(weight * term for weight, term in zip(self.centre, terms, strict=True))
+        return np.exp(log_slope) * (np.asarray(scores) - centre)
+
+    def trust(self, conditions: Conditions) -> Floats:
+        """1 for flawless faces, and toward 0 for small, blurred or turned ones."""
+        return np.exp(-conditions.flaws @ self.shrinkage)
+
+    def log10_lr(self, scores: ArrayLike, conditions: Conditions) -> Floats:
+        low, high = (np.interp(conditions.pooling, (0, 1), b) for b in (self.lowest, self.highest))
+        return np.clip(self.trust(conditions) * self.unbounded(scores, conditions), -low, high)
+
+
+class SamePerson(Stored):
+    """A threshold on the identity cosine, and the shares of pairs that pass it."""
+
+    threshold: float
+    relatives_passing: float
+    same_person_passing: float
+
+    def decide(self, cosine: float) -> bool | None:
+        """None where a miss tells nothing, since most photos of one person miss too."""
+        if cosine > self.threshold:
+            return True
+        return False if self.same_person_passing >= 0.5 else None
+
+
+class Calibration(Stored):
+    """`*_scores` are evenly spaced quantiles of raw scores, with one photo a side."""
+
+    pair: Curve
+    trio: Curve | None = None
+    same_person: SamePerson | None = None
+    kin_scores: list[float]
+    non_kin_scores: list[float]
+
+    def log10_lr(self, scores: ArrayLike, conditions: Conditions | None = None) -> Floats:
+        return self.pair.log10_lr(scores, conditions or Conditions())
