@@ -1,0 +1,92 @@
+"""From a folder of photos to people, relatives, families and a tree.
+
+Open an `Album`, and pass it to these functions. All of them may be called from several threads
+or processes at once, also while `add_photos` runs. They give frozen dataclasses.
+"""
+
+from kinlens.album.corrections import merge_people, name_person, split_person
+from kinlens.album.errors import AlbumError, NotInAlbumError, TreeError
+from kinlens.album.families import (
+    Family,
+    count_families,
+    families_are_current,
+    list_families,
+    update_families,
+)
+from kinlens.album.forgetting import Forgotten, forget
+from kinlens.album.indexing import Added, Progress, add_photos, reencode
+from kinlens.album.people import (
+    AlbumFace,
+    AlbumInfo,
+    Person,
+    Skipped,
+    album_info,
+    get_face,
+    get_person,
+    list_faces,
+    list_people,
+    list_skipped,
+    photo_path,
+    thumbnail,
+)
+from kinlens.album.search import Match, Search, search_faces, search_person, search_photo
+from kinlens.album.store import Album
+from kinlens.album.tree.drawing import tree_svg
+from kinlens.album.tree.editing import Tree, export_gedcom, get_tree, import_gedcom, relate, unplace
+from kinlens.album.tree.suggesting import (
+    Suggestion,
+    accept_place,
+    list_suggestions,
+    reject_place,
+    suggest_places,
+)
+
+__all__ = [
+    "Added",
+    "Album",
+    "AlbumError",
+    "AlbumFace",
+    "AlbumInfo",
+    "Family",
+    "Forgotten",
+    "Match",
+    "NotInAlbumError",
+    "Person",
+    "Progress",
+    "Search",
+    "Skipped",
+    "Suggestion",
+    "Tree",
+    "TreeError",
+    "accept_place",
+    "add_photos",
+    "album_info",
+    "count_families",
+    "export_gedcom",
+    "families_are_current",
+    "forget",
+    "get_face",
+    "get_person",
+    "get_tree",
+    "import_gedcom",
+    "list_faces",
+    "list_families",
+    "list_people",
+    "list_skipped",
+    "list_suggestions",
+    "merge_people",
+    "name_person",
+    "photo_path",
+    "reencode",
+    "reject_place",
+    "relate",
+    "search_faces",
+    "search_person",
+    "search_photo",
+    "split_person",
+    "suggest_places",
+    "thumbnail",
+    "tree_svg",
+    "unplace",
+    "update_families",
+]

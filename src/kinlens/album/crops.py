@@ -1,0 +1,24 @@
+"""A face's aligned crop as the album keeps it: its thumbnail, and the source for re-encoding."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from kinlens.arrays import Floats, Pixels, unit
+
+
+def compress(crop: Pixels) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(crop).save(buffer, "JPEG", quality=92, optimize=True)
+    return buffer.getvalue()
+
+
+def expand(jpeg: bytes) -> Pixels:
+    return np.asarray(Image.open(io.BytesIO(jpeg)))
+
+
+def sketch(jpeg: bytes) -> Floats:
+    """A unit vector that a change of size, exposure or compression hardly moves."""
+    grey = np.asarray(Image.open(io.BytesIO(jpeg)).convert("L").reduce(4), dtype=np.float32)
+    return unit((grey - grey.mean()).ravel())

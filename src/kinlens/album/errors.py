@@ -1,0 +1,15 @@
+"""What can go wrong with an album."""
+
+from kinlens.errors import KinlensError
+
+
+class AlbumError(KinlensError):
+    """An album cannot be read or written, or a change to it makes no sense."""
+
+
+class NotInAlbumError(AlbumError):
+    """The album has no such person, face, photo or place."""
+
+
+class TreeError(AlbumError):
+    """A GEDCOM file cannot be read, or a relation contradicts the tree."""

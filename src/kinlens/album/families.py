@@ -1,0 +1,177 @@
+"""People into likely families, by resemblance and by who appears with whom."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kinlens.album.linkage import Clusters
+from kinlens.album.people import Person, select_people
+from kinlens.album.pools import Pools, load_pools
+from kinlens.album.store import Album, Database, get_meta, one, page, set_meta
+from kinlens.album.tree.storage import load_tree
+from kinlens.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from kinlens.models import Model
+
+CROWD = 20  # a photo of more people than this says nothing of who is family
+ANCHORS = 256
+REVISIONS = ("revision", "tree_revision")
+
+
+@dataclass(frozen=True)
+class Family:
+    """`id` lasts until the families are next computed. `members` may be fewer than `size`."""
+
+    id: int
+    size: int
+    members: list[Person]
+
+
+@dataclass(frozen=True)
+class Joining:
+    """Chosen on FIW's tuning families by experiments/album_families.py.
+
+    Resemblance is measured from a typical stranger's score (0) to a typical relative's (1).
+    """
+
+    threshold: float = 0.8
+    company: float = 1.0  # what being always photographed together adds
+    photo_weight: float = 0.5  # a person counts as their number of photos to this power
+
+
+class _Families(Clusters):
+    def __init__(self, vectors: Floats, weights: Floats, start: Ints, settings: Joining) -> None:
+        super().__init__(vectors, weights, start)
+        self.settings = settings
+        self.ties: defaultdict[int, defaultdict[int, float]] = defaultdict(
+            lambda: defaultdict(float)
+        )
+        self.outings = np.zeros(len(self.weights))
+
+    def add_photo(self, people: list[int]) -> None:
+        """Each person in it has one unit of company, shared out among the others."""
+        clusters = self.start[people].tolist()
+        np.add.at(self.outings, clusters, 1)
+        for a, b in combinations(clusters, 2):
+            if a != b:
+                self.ties[a][b] += 1 / (len(people) - 1)
+                self.ties[b][a] += 1 / (len(people) - 1)
+
+    def score(self, cluster: int, others: Ints) -> Floats:
+        ties = self.ties[cluster]
+        shared = np.array([ties.get(other, 0) for other in others.tolist()])
+        outings = np.minimum(self.outings[others], self.outings[cluster]).clip(min=1)
+        return super().score(cluster, others) + self.settings.company * np.sqrt(shared / outings)
+
+    def also_near(self) -> tuple[Ints, Ints]:
+        pairs = [(a, b) for a, ties in self.ties.items() for b in ties if a < b]
+        a, b = np.array(pairs, int).reshape(-1, 2).T
+        return a, b
+
+    def join(self, keep: int, other: int) -> None:
+        super().join(keep, other)
+        self.outings[keep] += self.outings[other]
+        for third, weight in self.ties.pop(other, {}).items():
+            del self.ties[third][other]
+            if third != keep:
+                self.ties[keep][third] += weight
+                self.ties[third][keep] += weight
+
+
+def group_people(
+    model: "Model",
+    people: Pools,
+    photos: Iterable[list[int]] = (),
+    known: Ints | None = None,
+    settings: Joining = Joining(),
+) -> Ints:
+    """A label for each person. `photos` lists the rows in each; `known` labels stay joined."""
+    calibration = model.calibration
+    stranger, relative = map(np.median, (calibration.non_kin_scores, calibration.kin_scores))
+    gap = float(max(relative - stranger, 1e-6))
+    vectors, offset = (people.kin, stranger) if model.is_cosine else (_flatten(model, people), 0)
+    start = np.arange(len(people)) if known is None else np.unique(known, return_inverse=True)[1]
+    families = _Families(vectors / gap**0.5, people.photos**settings.photo_weight, start, settings)
+    for seen in photos:
+        if 1 < len(seen) <= CROWD:
+            families.add_photo(seen)
+    threshold = settings.threshold + offset / gap
+    return families.agglomerate(threshold, threshold - 0.2)
+
+
+def _flatten(model: "Model", people: Pools) -> Floats:
+    """Vectors whose products are near a pair classifier's scores, less a stranger's (Nyström)."""
+    anchors = people.kin[:: max(len(people) // ANCHORS, 1)]
+    stranger = np.median(model.calibration.non_kin_scores)
+    values, axes = np.linalg.eigh(model.compare(anchors, anchors) - stranger)
+    strong = values > 0.01 * np.abs(values).max()
+    return (model.compare(people.kin, anchors) - stranger) @ (
+        axes[:, strong] / values[strong] ** 0.5
+    )
+
+
+def update_families(album: Album) -> None:
+    """Compute the families, if the people or the tree have changed since the last time."""
+    with album.reading() as db:
+        version = _version(db)
+        if get_meta(db, "families") == version:
+            return
+        model, people = album.model_in(db), load_pools(album, db)
+        branch = load_tree(album, db).branches
+        placed = dict(db.execute("SELECT id, individual FROM people WHERE individual NOT NULL"))
+        seen = db.execute("SELECT DISTINCT photo, person FROM faces ORDER BY photo").fetchall()
+    row_of = {person: row for row, person in enumerate(people.person.tolist())}
+    photos = defaultdict(list)
+    for photo, person in seen:
+        if person in row_of:
+            photos[photo].append(row_of[person])
+    known = np.array([branch.get(placed.get(person, ""), -person) for person in row_of], int)
+    labels = group_people(model, people, photos.values(), known) if len(people) else known
+    sizes = np.bincount(labels)
+    numbers = np.argsort(np.argsort(-sizes, kind="stable")) + 1
+    rows = np.c_[numbers[labels], people.person][sizes[labels] > 1].tolist()
+    with album.writing() as db:
+        db.execute("UPDATE people SET family = NULL WHERE family NOT NULL")
+        db.executemany("UPDATE people SET family = ? WHERE id = ?", rows)
+        set_meta(db, families=version)
+
+
+def families_are_current(album: Album) -> bool:
+    with album.reading() as db:
+        return get_meta(db, "families") == _version(db)
+
+
+def count_families(album: Album) -> int:
+    with album.reading() as db:
+        return one(db, "SELECT count(DISTINCT family) FROM people")
+
+
+def list_families(
+    album: Album,
+    offset: int = 0,
+    limit: int | None = None,
+    *,
+    members: int | None = None,
+    update: bool = True,
+) -> list[Family]:
+    """The largest first, with up to `members` people each. Without `update`, as last computed."""
+    if update:
+        update_families(album)
+    with album.reading() as db:
+        sizes = db.execute(
+            "SELECT family, count(*) FROM people WHERE family NOT NULL GROUP BY family "
+            f"ORDER BY family {page(offset, limit)}"
+        ).fetchall()
+        return [
+            Family(family, size, select_people(db, "family = ?", family, limit=members))
+            for family, size in sizes
+        ]
+
+
+def _version(db: Database) -> str:
+    return " ".join(str(get_meta(db, key)) for key in REVISIONS)

@@ -1,0 +1,83 @@
+"""Removing people and photos so that nothing of them is left in the file."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kinlens.album.errors import AlbumError, NotInAlbumError
+from kinlens.album.people import HAS_NO_FILE, Who, find_person
+from kinlens.album.pools import settle
+from kinlens.album.store import LISTED, Album, Database, column, listed, one, shown
+from kinlens.album.tree.storage import editing_tree
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    people: int
+    photos: int
+    faces: int
+
+
+def forget(
+    album: Album,
+    *,
+    people: Iterable[Who] = (),
+    photos: Iterable[Path | str] = (),
+    missing: bool = False,
+) -> Forgotten:
+    """Remove people, photos or folders of them and, if `missing`, photos that have no file left.
+
+    The photos themselves are never touched. A person's record in the tree is emptied, and keeps
+    only its place, so that their relatives stay joined.
+    """
+    with album.writing() as db:
+        before = _totals(db)
+        doomed = [find_person(album, db, who) for who in people]
+        theirs = f"FROM faces WHERE person IN {LISTED}"
+        ids = listed(each.id for each in doomed)
+        db.execute(f"INSERT INTO forgotten_faces SELECT photo, x, y, width, height {theirs}", [ids])
+        db.execute(f"DELETE {theirs}", [ids])
+        if individuals := [each.individual for each in doomed if each.individual]:
+            with editing_tree(album, db) as tree:
+                for individual in individuals:
+                    tree.blank(individual)
+        ids = listed(photo for path in photos for photo in _photos_at(album, db, Path(path)))
+        db.execute(
+            f"REPLACE INTO forgotten_photos SELECT digest FROM photos WHERE id IN {LISTED}",
+            (ids,),
+        )
+        db.execute(
+            f"DELETE FROM photos WHERE id IN {LISTED} OR (? AND {HAS_NO_FILE})", (ids, missing)
+        )
+        settle(album, db)
+        removed = Forgotten(*(was - now for was, now in zip(before, _totals(db), strict=True)))
+    # Deleted rows are zeroed, but SQLite leaves copies behind where it once moved them.
+    try:
+        with album.connect() as db:
+            db.execute("VACUUM")
+    except AlbumError as error:
+        raise AlbumError(
+            f"{error}; it is forgotten, but traces may be left until `kinlens album forget "
+            f"{album.path}` can rewrite the file"
+        ) from error
+    return removed
+
+
+def _totals(db: Database) -> list[int]:
+    return [one(db, f"SELECT count(*) FROM {table}") for table in ("people", "photos", "faces")]
+
+
+def _photos_at(album: Album, db: Database, path: Path) -> list[int]:
+    """The photos at or below a path. Skipped files there are dropped on the way."""
+    real = path.expanduser().resolve()
+    folder = os.fsencode(real / "_")[:-1]
+    link = os.fsencode(path.expanduser().absolute().parent.resolve() / path.name)
+    where = "path IN (?, ?) OR substr(path, 1, ?) = ?"
+    values = (os.fsencode(real), link, len(folder), folder)
+    skipped = db.execute(f"DELETE FROM files WHERE photo IS NULL AND ({where})", values).rowcount
+    photos = column(db, f"SELECT photo FROM files WHERE {where}", *values)
+    photos += column(db, f"SELECT id FROM photos WHERE {where}", *values)
+    if not (photos or skipped):
+        raise NotInAlbumError(f"{album.path}: no photo at {shown(path)}")
+    return photos

@@ -1,0 +1,227 @@
+"""Adding folders to an album, and moving an album to another model."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+import numpy as np
+
+from kinlens.album.crops import expand
+from kinlens.album.errors import AlbumError
+from kinlens.album.examining import examine
+from kinlens.album.grouping import regroup
+from kinlens.album.people import Skipped
+from kinlens.album.pools import pack_vectors, settle
+from kinlens.album.recording import is_known, record, tidy_photos
+from kinlens.album.store import (
+    LISTED,
+    Album,
+    column,
+    get_meta,
+    listed,
+    load_model,
+    record_model,
+    set_meta,
+    shown,
+)
+from kinlens.album.tree.storage import link_by_name
+from kinlens.album.xmp import sidecars
+from kinlens.arrays import batches
+from kinlens.faces.photos import list_photos
+from kinlens.files import sha256_of
+from kinlens.runtime.threads import in_parallel
+
+if TYPE_CHECKING:
+    from kinlens.models import Model
+    from kinlens.models.catalogue import ModelChoice
+
+COMMIT_EVERY = 1.0  # seconds: the most work that a kill can lose
+ENCODE_BATCH = 32
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Literal["scanning", "reading", "encoding", "grouping"]
+    done: int = 0
+    total: int = 0
+
+
+# Called in the caller's thread. To stop the job, raise: what is done so far is kept.
+OnProgress = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class Added:
+    """Files in this run: `read` were new or changed, and `gone` are no longer where they were."""
+
+    read: int
+    unchanged: int
+    gone: int
+    skipped: list[Skipped]
+
+
+def add_photos(
+    album: Album, paths: Iterable[Path | str], progress: OnProgress = lambda _: None
+) -> Added:
+    """Index photos and folders, then group the faces into people.
+
+    Only new and changed files are read. With no paths, it finishes an interrupted grouping.
+    """
+    roots = existing_paths(paths)
+    with album.indexing():
+        progress(Progress("scanning"))
+        stamps = {os.fsencode(path): _stamp(str(path)) for root in roots for path in _photos(root)}
+        with album.reading() as db:
+            stored = dict(db.execute("SELECT path, stamp FROM files"))
+        changed = {path: stamp for path, stamp in stamps.items() if stored.get(path) != stamp}
+        _recall(album, [root for root in roots if root.is_file()])
+        skipped = _read(album, changed, progress) if changed else []
+        folders = tuple(
+            os.fsencode(root).rstrip(os.sep.encode()) + os.sep.encode() for root in roots
+        )
+        gone = _drop_gone(album, stored.keys() - stamps.keys(), folders, look_around=bool(changed))
+        _finish(album, progress)
+    return Added(len(changed) - len(skipped), len(stamps) - len(changed), gone, skipped)
+
+
+def existing_paths(paths: Iterable[Path | str]) -> list[Path]:
+    given = [Path(path).expanduser() for path in paths]
+    for path in given:
+        if not path.exists():
+            raise AlbumError(f"{shown(path)}: no such file or folder")
+        if path.is_dir():
+            os.scandir(path).close()  # a walk would pass over a folder that it may not read
+    return [path.resolve() for path in given]
+
+
+def reencode(album: Album, model: "ModelChoice", progress: OnProgress = lambda _: None) -> None:
+    """Move the album to another model, from the crops that it holds. The photos are not needed.
+
+    Names, corrections and the tree stay. If it is interrupted, the album keeps its old model.
+    """
+    model = load_model(model)
+    with album.indexing(), album.connect() as db:
+        if get_meta(db, "fingerprint") == model.fingerprint:
+            record_model(db, model)  # its folder may have moved
+            return
+        faces = np.array(column(db, "SELECT id FROM faces"))
+        query = f"SELECT face, jpeg FROM crops WHERE face IN {LISTED}"
+        crops = (
+            db.execute(query, (listed(ids),)).fetchall() for ids in batches(faces, ENCODE_BATCH)
+        )
+
+        def encode(rows: list[tuple[int, bytes]]) -> list[tuple[bytes, bytes, int]]:
+            vectors = model.encode(np.stack([expand(jpeg) for _, jpeg in rows]))
+            return [(*pair, row[0]) for pair, row in zip(pack_vectors(vectors), rows, strict=True)]
+
+        encoded = []
+        for rows in in_parallel(encode, filter(None, crops)):
+            encoded += rows
+            progress(Progress("encoding", len(encoded), len(faces)))
+        _switch_model(album, model, encoded)
+        _finish(album, progress, whole=True)
+
+
+def _switch_model(album: Album, model: "Model", encoded: list[tuple[bytes, bytes, int]]) -> None:
+    with album.writing() as db:
+        db.executemany("UPDATE vectors SET kin = ?, identity = ? WHERE face = ?", encoded)
+        # Another detector finds other faces, so the next `add` looks at these files again.
+        db.execute(
+            "UPDATE files SET stamp = '' "
+            "WHERE photo IN (SELECT id FROM photos WHERE detector != ?)",
+            (model.finder.name,),
+        )
+        db.execute("DELETE FROM pools")
+        db.execute("INSERT OR IGNORE INTO stale SELECT id FROM people")
+        record_model(db, model)
+        set_meta(db, grouped=False)
+        settle(album, db)
+
+
+def _photos(root: Path) -> list[Path]:
+    return list_photos(root) if root.is_dir() else [root]
+
+
+def _stamp(path: str) -> str:
+    """Differs after any write to the photo or its sidecar, even one that keeps the file's date."""
+    parts = []
+    for file in (path, *sidecars(path)):
+        with suppress(OSError):
+            status = os.stat(file)  # noqa: PTH116 (a Path for each would double an idle run)
+            parts.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+    return ";".join(parts) or "unreadable"
+
+
+def _recall(album: Album, files: Sequence[Path]) -> None:
+    """A forgotten photo comes back only when it is asked for by name, alone."""
+    if len(files) == 1:
+        with suppress(OSError), album.writing() as db:
+            db.execute("DELETE FROM forgotten_photos WHERE digest = ?", (sha256_of(files[0]),))
+
+
+def _read(album: Album, stamps: dict[bytes, str], progress: OnProgress) -> list[Skipped]:
+    model, skipped, done = album.model, [], 0
+    detector = model.finder.name
+    with album.reading() as db:
+        known = set(column(db, "SELECT digest FROM photos WHERE detector = ?", detector))
+        known.update(column(db, "SELECT digest FROM forgotten_photos"))
+    progress(Progress("reading", 0, len(stamps)))
+    paths = (Path(os.fsdecode(path)) for path in stamps)
+    for batch in _timed_batches(in_parallel(lambda path: examine(path, model, known), paths)):
+        with album.writing() as db:
+            named = []
+            for found in batch:
+                if found.faces is None and not found.error and not is_known(db, found.digest):
+                    found = examine(found.path, model)  # an edit has since replaced this content
+                named += record(db, found, stamps[os.fsencode(found.path)], detector)
+            link_by_name(db, named)
+        known.update(found.digest for found in batch if not found.error)
+        skipped += [Skipped(shown(found.path), found.error) for found in batch if found.error]
+        done += len(batch)
+        progress(Progress("reading", done, len(stamps)))
+    return skipped
+
+
+def _timed_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch, due = [], time.monotonic() + COMMIT_EVERY
+    for item in items:
+        batch.append(item)
+        if time.monotonic() > due:
+            yield batch
+            batch, due = [], time.monotonic() + COMMIT_EVERY
+    if batch:
+        yield batch
+
+
+def _drop_gone(
+    album: Album, unseen: Iterable[bytes], folders: tuple[bytes, ...], look_around: bool
+) -> int:
+    """Drop files that have left these folders and, if asked, those that have moved into them."""
+    suspects = {path for path in unseen if path.startswith(folders)}
+    if look_around:
+        with album.reading() as db:
+            copied = "SELECT photo FROM files GROUP BY photo HAVING count(*) > 1"
+            suspects.update(column(db, f"SELECT path FROM files WHERE photo IN ({copied})"))
+    gone = [(path,) for path in suspects if not os.path.lexists(path)]
+    if gone:
+        with album.writing() as db:
+            db.executemany("DELETE FROM files WHERE path = ?", gone)
+            set_meta(db, tidy=False)
+    return len(gone)
+
+
+def _finish(album: Album, progress: OnProgress, whole: bool = False) -> None:
+    with album.reading() as db:
+        tidy, grouped = (get_meta(db, key) != 0 for key in ("tidy", "grouped"))
+    if not tidy:
+        with album.writing() as db:
+            tidy_photos(db)
+    if not grouped:
+        progress(Progress("grouping"))
+        regroup(album, whole=whole)

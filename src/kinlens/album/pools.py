@@ -1,0 +1,176 @@
+"""Stored vectors: each face's, and each person's pooled from their faces."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinlens.album.store import (
+    LISTED,
+    Album,
+    Database,
+    bump,
+    column,
+    get_meta,
+    listed,
+    one,
+    set_meta,
+)
+from kinlens.arrays import Floats, Ints, Vectors
+
+if TYPE_CHECKING:
+    from kinlens.models import Model
+
+PEOPLE_PER_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Pools:
+    """A row for each person, in order of `person`.
+
+    `identity` is the plain mean, so that the product of two is the mean cosine of their faces.
+    It has no columns if the model cannot tell people apart.
+    """
+
+    person: Ints
+    photos: Ints
+    flaws: Floats
+    kin: Floats
+    identity: Floats
+
+    def __len__(self) -> int:
+        return len(self.person)
+
+    def __getitem__(self, rows: Any) -> "Pools":
+        return Pools(**{name: values[rows] for name, values in vars(self).items()})
+
+    def of(self, people: Sequence[int]) -> "Pools":
+        return self[np.searchsorted(self.person, people)]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Pools"]) -> "Pools":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def pool(model: "Model", vectors: Vectors, flaws: Floats, photos: int, person: int = 0) -> Pools:
+    """One person's faces as one row."""
+    identity = np.empty((1, 0), np.float32) if vectors.identity is None else vectors.identity
+    return Pools(
+        np.array([person]),
+        np.array([photos]),
+        flaws.mean(axis=0, keepdims=True),
+        model.pool(vectors.kin)[None],
+        identity.mean(axis=0, keepdims=True),
+    )
+
+
+def pack(vector: Floats | None) -> bytes:
+    return b"" if vector is None else vector.astype("<f2").tobytes()
+
+
+def unpack(blobs: Sequence[bytes]) -> Floats:
+    width = len(blobs[0]) // 2 if blobs else 0
+    return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), width).astype(np.float32)
+
+
+def pack_vectors(vectors: Vectors) -> Iterable[tuple[bytes, bytes]]:
+    identity = [None] * len(vectors.kin) if vectors.identity is None else vectors.identity
+    return zip(map(pack, vectors.kin), map(pack, identity), strict=True)
+
+
+def faces_of(db: Database, person: int) -> tuple[Ints, Ints, Floats, Vectors]:
+    """The ids, photos, flaws and vectors of a person's faces."""
+    rows = db.execute(
+        "SELECT id, photo, flaws, kin, identity FROM faces JOIN vectors ON face = id "
+        "WHERE person = ? ORDER BY photo, id",
+        (person,),
+    ).fetchall()
+    ids, photos, flaws, kin, identity = zip(*rows, strict=True) if rows else [()] * 5
+    vectors = Vectors(unpack(kin), unpack(identity) if any(identity) else None)
+    return np.array(ids), np.array(photos), unpack(flaws), vectors
+
+
+def settle(album: Album, db: Database) -> None:
+    """Pool again the people whose faces have changed, and drop those who have none left."""
+    stale = column(db, "SELECT person FROM stale ORDER BY person")
+    if not stale:
+        return
+    db.execute(
+        f"DELETE FROM people WHERE id IN {LISTED} "
+        "AND NOT EXISTS (SELECT 1 FROM faces WHERE person = people.id)",
+        (listed(stale),),
+    )
+    for block, members in groupby(stale, lambda person: person // PEOPLE_PER_BLOCK):
+        people = list(members)
+        parts = [row for person in people if (row := _pool_person(album, db, person))]
+        if stored := one(db, "SELECT records FROM pools WHERE block = ?", block):
+            old = _from_records(np.frombuffer(stored, _layout(db)))
+            parts.append(old[~np.isin(old.person, people)])
+        db.execute("DELETE FROM pools WHERE block = ?", (block,))
+        if any(parts):
+            _write_block(db, block, Pools.joined(parts))
+    db.execute("DELETE FROM stale")
+    bump(db, "revision")
+
+
+def load_pools(album: Album, db: Database) -> Pools:
+    """Everyone's row, kept in memory until the people change."""
+
+    def load() -> Pools:
+        layout = _layout(db)
+        count = (one(db, "SELECT sum(length(records)) FROM pools") or 0) // layout.itemsize
+        pools = _from_records(np.empty(0, layout), count)
+        start = 0
+        for (stored,) in db.execute("SELECT records FROM pools ORDER BY block"):
+            records = np.frombuffer(stored, layout)
+            for name, values in vars(pools).items():
+                values[start : start + len(records)] = records[name]
+            start += len(records)
+        return pools
+
+    return album.cached(db, "revision", load)
+
+
+def _pool_person(album: Album, db: Database, person: int) -> Pools | None:
+    ids, photos, flaws, vectors = faces_of(db, person)
+    if not len(ids):
+        return None
+    row = pool(album.model_in(db), vectors, flaws, len(set(photos.tolist())), person)
+    merit = -flaws.sum(axis=1)
+    if vectors.identity is not None:
+        merit += 3 * vectors.identity @ row.identity[0]  # a typical face, never a stray one
+    db.execute(
+        "UPDATE people SET faces = ?, photos = ?, cover = ? WHERE id = ?",
+        (len(ids), int(row.photos[0]), int(ids[merit.argmax()]), person),
+    )
+    return row
+
+
+def _layout(db: Database) -> np.dtype[np.void]:
+    kin, identity = (get_meta(db, key) or 0 for key in ("kin_size", "identity_size"))
+    counts = [("person", "<i8"), ("photos", "<i4")]
+    return np.dtype(
+        [*counts, ("flaws", "<f2", 3), ("kin", "<f2", (kin,)), ("identity", "<f2", (identity,))]
+    )
+
+
+def _from_records(records: NDArray[np.void], count: int | None = None) -> Pools:
+    """The records in types to compute with or, given `count`, room for so many like them."""
+    fields: dict[str, Any] = {}
+    for name in records.dtype.names or ():
+        values = records[name].astype(np.float32 if records[name].ndim > 1 else np.int64)
+        fields[name] = (
+            values if count is None else np.empty((count, *values.shape[1:]), values.dtype)
+        )
+    return Pools(**fields)
+
+
+def _write_block(db: Database, block: int, pools: Pools) -> None:
+    set_meta(db, kin_size=pools.kin.shape[1], identity_size=pools.identity.shape[1])
+    records = np.empty(len(pools), _layout(db))
+    for name, values in vars(pools[np.argsort(pools.person)]).items():
+        records[name] = values
+    db.execute("INSERT INTO pools VALUES (?, ?)", (block, records.tobytes()))

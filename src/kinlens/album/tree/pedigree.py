@@ -1,0 +1,163 @@
+"""The facts of a tree, and what follows from them."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from kinlens.album.errors import TreeError
+from kinlens.album.people import Sex
+
+Years = tuple[float, float]  # the earliest and the latest
+ANY_YEAR: Years = (-math.inf, math.inf)
+YOUNGEST_PARENT = 13
+OLDEST_PARENT: dict[Sex | None, int] = {"f": 55, "m": 80, None: 80}
+WIDEST_SIBLING_GAP = 35
+
+
+@dataclass(frozen=True)
+class Individual:
+    """`id` is the GEDCOM cross-reference, such as @I1@. `years` bounds their birth."""
+
+    id: str
+    name: str
+    sex: Sex | None = None
+    born: int | None = None
+    years: Years = field(default=ANY_YEAR, repr=False)
+
+
+@dataclass(frozen=True)
+class Union:
+    """A couple, or one parent, or none known. `adopted` holds all children not theirs by birth."""
+
+    id: str
+    partners: tuple[str, ...]
+    children: tuple[str, ...]
+    adopted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Pedigree:
+    individuals: dict[str, Individual]
+    unions: dict[str, Union]
+
+    @cached_property
+    def birth_union(self) -> dict[str, Union]:
+        return {child: union for union in self.unions.values() for child in union.children}
+
+    @cached_property
+    def unions_of(self) -> dict[str, list[Union]]:
+        """For each individual, the unions in which they are a partner."""
+        found: dict[str, list[Union]] = {each: [] for each in self.individuals}
+        for union in self.unions.values():
+            for partner in union.partners:
+                found[partner].append(union)
+        return found
+
+    def parents(self, individual: str) -> tuple[str, ...]:
+        union = self.birth_union.get(individual)
+        return union.partners if union else ()
+
+    def elders_first(self) -> list[str]:
+        try:
+            graph = {each: self.parents(each) for each in self.individuals}
+            return list(TopologicalSorter(graph).static_order())
+        except CycleError as error:
+            name = self.individuals[error.args[1][0]].name
+            raise TreeError(f"{name} would be their own ancestor") from None
+
+    @cached_property
+    def generations(self) -> list[dict[str, int]]:
+        """For each set of people whom unions connect, everyone's generation, from 0 at the top."""
+        steps = defaultdict(list)
+        for union in self.unions.values():
+            members = [(each, 0) for each in union.partners]
+            members += [(each, 1) for each in union.children + union.adopted]
+            for each, depth in members[1:]:
+                steps[members[0][0]].append((each, depth - members[0][1]))
+                steps[each].append((members[0][0], members[0][1] - depth))
+        found, seen = [], set[str]()
+        for first in self.individuals:
+            if first in seen:
+                continue
+            level, waiting = {first: 0}, [first]
+            while waiting:
+                current = waiting.pop()
+                for other, step in steps[current]:
+                    if other not in level:
+                        level[other] = level[current] + step
+                        waiting.append(other)
+            seen |= level.keys()
+            top = min(level.values())
+            found.append({each: depth - top for each, depth in level.items()})
+        return found
+
+    @cached_property
+    def branches(self) -> dict[str, int]:
+        """For each individual, a number from 0 that all who are connected to them share."""
+        return {each: number for number, level in enumerate(self.generations) for each in level}
+
+    @cached_property
+    def birth_years(self) -> dict[str, Years]:
+        """When each can have been born. Dated relatives bound those who have no date."""
+        years = {each.id: each.years for each in self.individuals.values()}
+        undated = [each for each in self.elders_first() if self.individuals[each].born is None]
+        for each in (*undated, *reversed(undated), *undated):
+            bounds = [years[each]]
+            if union := self.birth_union.get(each):
+                bounds.append(self.child_years(union, years))
+            for union in self.unions_of[each]:
+                bounds.append(self.parent_years(union, self.individuals[each].sex, years))
+            if (narrowed := within(*bounds))[0] <= narrowed[1]:  # real trees contradict themselves
+                years[each] = narrowed
+        return years
+
+    def child_years(self, union: Union, years: dict[str, Years]) -> Years:
+        """When a child of this union can have been born."""
+        after_parents = (
+            (
+                years[each][0] + YOUNGEST_PARENT,
+                years[each][1] + OLDEST_PARENT[self.individuals[each].sex],
+            )
+            for each in union.partners
+        )
+        near_siblings = (
+            (years[each][0] - WIDEST_SIBLING_GAP, years[each][1] + WIDEST_SIBLING_GAP)
+            for each in union.children
+        )
+        return within(*after_parents, *near_siblings)
+
+    def parent_years(self, union: Union, sex: Sex | None, years: dict[str, Years]) -> Years:
+        """When a parent of this union's children can have been born."""
+        return within(
+            *(
+                (years[each][0] - OLDEST_PARENT[sex], years[each][1] - YOUNGEST_PARENT)
+                for each in union.children
+            )
+        )
+
+    def contradictions(self) -> set[str]:
+        found = set()
+        years = self.birth_years
+        for union in self.unions.values():
+            parents = [self.individuals[each] for each in union.partners]
+            if (
+                union.children
+                and len(parents) == 2
+                and None is not parents[0].sex == parents[1].sex
+            ):
+                found.add(f"{parents[0].name} and {parents[1].name} cannot both be birth parents")
+            for each in union.children:
+                earliest, latest = within(years[each], self.child_years(union, years))
+                if earliest > latest:
+                    name = self.individuals[each].name
+                    found.add(
+                        f"the years of birth of {name} and their parents or siblings do not fit"
+                    )
+        return found
+
+
+def within(*bounds: Years) -> Years:
+    earliest, latest = zip(ANY_YEAR, *bounds, strict=True)
+    return max(earliest), min(latest)

@@ -1,0 +1,185 @@
+"""The places in a tree where someone could fit, and how well their face fits each.
+
+A place is related to each placed face by the share of genes r (1/2 for a parent, child or
+sibling, 1/4 for a grandparent or aunt, 0 for a spouse). A newcomer's standard scores z against
+those faces are taken to be normal, with mean m = 2 r d at that place and mean 0 for a stranger,
+where d is each pair's separation. Faces that are related give correlated scores, with matrix C,
+so they are not counted as independent witnesses:
+
+    ln LR = m' C^-1 z - m' C^-1 m / 2
+
+With one placed parent, child or sibling, that is the model's own calibrated ratio.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from kinlens.album.people import Sex
+from kinlens.album.tree.pedigree import Pedigree, Union, Years
+from kinlens.album.weighing import Weights, standard_score
+from kinlens.arrays import Bools, Floats
+
+Role = Literal["is", "child", "sibling", "parent"]
+LEAST_SHARE = 1 / 8  # first cousins; past them faces say nothing
+OTHER_SEX: dict[Sex | None, Sex] = {"f": "m", "m": "f"}
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """Chosen on FIW's tuning families by experiments/album_tree.py."""
+
+    inherited: float = 1.0  # the correlation of two scores, for each share of genes
+    common: float = 0.1  # their correlation in any case: one family is alike in origin and era
+    falloff: float = 1.0  # resemblance goes as (2 r) to this power
+
+
+@dataclass(frozen=True)
+class Place:
+    """`anchor` is an individual or, for a child, perhaps a union.
+
+    The newcomer's genes are the mean of those of `sources`, and `years` bounds their birth.
+    """
+
+    role: Role
+    anchor: str
+    description: str
+    sources: tuple[str, ...]
+    years: dict[Sex | None, Years]
+
+    @property
+    def key(self) -> str:
+        return f"{self.role}:{self.anchor.strip('@')}"
+
+    def admits(self, born: int | None, sex: Sex | None) -> bool:
+        if sex not in self.years:
+            return False
+        earliest, latest = self.years[sex]
+        return earliest <= (earliest if born is None else born) <= latest
+
+
+class Places:
+    """Every place that has a close enough relative among `placed`, the individuals with faces."""
+
+    def __init__(self, pedigree: Pedigree, placed: Sequence[str]) -> None:
+        nodes, shares = gene_shares(pedigree, placed)
+        places = list(_open_places(pedigree, set(placed)))
+        cells = [(i, nodes[s], 1 / len(p.sources)) for i, p in enumerate(places) for s in p.sources]
+        rows, columns, weights = np.array(cells).reshape(-1, 3).T
+        mixing = sparse.csr_array((weights, (rows, columns)), shape=(len(places), len(nodes)))
+        related = mixing @ shares
+        near = np.unique((related >= LEAST_SHARE).nonzero()[0])
+        self.places = [places[row] for row in near]
+        self.shares: Floats = related[near].toarray()
+        self.among_placed: Floats = shares[[nodes[each] for each in placed]].toarray()
+
+    def admitting(self, born: int | None, sex: Sex | None) -> Bools:
+        return np.array([place.admits(born, sex) for place in self.places], bool)
+
+    def log10_lr(
+        self,
+        pairs: Weights,
+        settings: Fitting = Fitting(),
+    ) -> Floats:
+        """[newcomers, places], from the evidence [newcomers, placed] of each pair alone."""
+        separation = pairs.separation
+        correlation = (
+            settings.common + (1 - settings.common) * settings.inherited * self.among_placed
+        )
+        np.fill_diagonal(correlation, 1)
+        precision = np.linalg.inv(correlation)
+        expected = sparse.csr_array((2 * self.shares) ** settings.falloff)
+        pulls = separation * (standard_score(pairs.uncut, separation) @ precision)
+        # m' C^-1 m for every newcomer and place, from the few relatives that each place has.
+        energy = np.empty((len(separation), len(self.places)))
+        for place, (start, end) in enumerate(
+            zip(expected.indptr, expected.indptr[1:], strict=False)
+        ):
+            relatives = expected.indices[start:end]
+            means = separation[:, relatives] * expected.data[start:end]
+            energy[:, place] = (means @ precision[np.ix_(relatives, relatives)] * means).sum(axis=1)
+        return ((expected @ pulls.T).T - energy / 2) / np.log(10)
+
+
+def gene_shares(
+    pedigree: Pedigree, placed: Sequence[str]
+) -> tuple[dict[str, int], sparse.csr_array]:
+    """The row of each individual and unknown parent, and the genes that it shares with `placed`.
+
+    Each person is half of either parent plus a part of their own (Henderson, 1976), so the
+    shares are T D T', where T holds the weight of each ancestor. Inbreeding is left out.
+    """
+    lines: dict[str, dict[str, float]] = {}
+    for each in pedigree.elders_first():
+        lines[each] = {each: 1.0}
+        for parent in _both_parents(pedigree.birth_union.get(each) or _only_child(each)):
+            for ancestor, weight in lines.setdefault(parent, {parent: 1.0}).items():
+                if weight >= LEAST_SHARE:
+                    lines[each][ancestor] = lines[each].get(ancestor, 0) + weight / 2
+    lines[""] = {"": 1.0}  # anyone from outside
+    for union in pedigree.unions.values():
+        lines |= {parent: {parent: 1.0} for parent in _both_parents(union) if parent not in lines}
+    nodes = {name: row for row, name in enumerate(lines)}
+    cells = [
+        (nodes[a], nodes[b], weight) for a, line in lines.items() for b, weight in line.items()
+    ]
+    rows, columns, weights = np.array(cells).T
+    descent = sparse.csr_array((weights, (rows, columns)), shape=(len(nodes), len(nodes)))
+    own = sparse.diags_array([0.5 if name in pedigree.individuals else 1.0 for name in nodes])
+    return nodes, (descent @ own @ descent[[nodes[each] for each in placed]].T).tocsr()
+
+
+def _only_child(individual: str) -> Union:
+    return Union(individual, (), (individual,))
+
+
+def _both_parents(union: Union) -> tuple[str, ...]:
+    return (*union.partners, f"{union.id} first", f"{union.id} second")[:2]
+
+
+def _open_places(pedigree: Pedigree, placed: set[str]) -> Iterator[Place]:
+    """A newcomer has no relations yet, so no place can close a cycle or give a third parent."""
+    years, people = pedigree.birth_years, pedigree.individuals
+
+    def names(ids: Sequence[str]) -> str:
+        *others, last = (people[each].name for each in ids)
+        return f"{', '.join(others)} and {last}" if others else last
+
+    def sexes(only: Sex | None) -> tuple[Sex | None, ...]:
+        return (None, only) if only else (None, "f", "m")
+
+    unions = [union for union in pedigree.unions.values() if union.partners or union.children]
+    for each in people.values():
+        if each.id not in placed:
+            bounds = dict.fromkeys(sexes(each.sex), years[each.id])
+            yield Place("is", each.id, each.name, (each.id,), bounds)
+        if each.id not in pedigree.birth_union:
+            unions.append(_only_child(each.id))
+        if not pedigree.unions_of[each.id]:
+            bounds = dict.fromkeys(
+                sexes(None), pedigree.child_years(Union("", (each.id,), ()), years)
+            )
+            yield Place("child", each.id, f"child of {each.name}", (each.id, ""), bounds)
+    for union in unions:
+        parents = _both_parents(union)
+        bounds = dict.fromkeys(sexes(None), pedigree.child_years(union, years))
+        if union.partners:
+            yield Place("child", union.id, f"child of {names(union.partners)}", parents, bounds)
+        else:
+            yield Place(
+                "sibling", union.children[0], f"sibling of {names(union.children)}", parents, bounds
+            )
+        if union.children and len(union.partners) < 2:
+            sex = OTHER_SEX.get(people[union.partners[0]].sex) if union.partners else None
+            bounds = {each: pedigree.parent_years(union, each or sex, years) for each in sexes(sex)}
+            title = {"f": "mother", "m": "father", None: "parent"}[sex]
+            yield Place(
+                "parent",
+                union.children[0],
+                f"{title} of {names(union.children)}",
+                parents[1:],
+                bounds,
+            )

@@ -1,0 +1,151 @@
+"""Where the album's unplaced people may fit. Nothing here is a fact until the user accepts it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kinlens.album.errors import NotInAlbumError, TreeError
+from kinlens.album.people import Person, Who, find_person, pin, select_people
+from kinlens.album.pools import load_pools, settle
+from kinlens.album.store import Album, Database, one
+from kinlens.album.tree.editing import connect, enter, identify
+from kinlens.album.tree.storage import editing_tree, load_tree
+from kinlens.album.weighing import photos_together, weigh
+
+if TYPE_CHECKING:
+    from kinlens.album.tree.places import Place, Places
+
+MOST_CONSIDERED = 300  # of the unplaced: the named, then the most photographed
+# How likely each kind of place is before any face is seen, against a new child of a couple.
+ROLE_ODDS = {"is": 2.0, "child": 1.0, "sibling": 0.5, "parent": 1.0}
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """`log10_lr` is for this place against no relation at all.
+
+    `probability` weighs it against the other places and against not being in the tree.
+    `place` is the key for `accept_place` and `reject_place`. `maybe_same` is a placed person
+    whose face is so alike that merging the two may be the right answer.
+    """
+
+    person: Person
+    place: str
+    description: str
+    log10_lr: float
+    probability: float
+    relatives: list[str]
+    maybe_same: Person | None
+
+
+def suggest_places(album: Album, who: Who, top: int = 5) -> list[Suggestion]:
+    """One person's best places, however weak the evidence."""
+    with album.reading() as db:
+        person = _unplaced(album, db, who)
+        return _suggest(album, db, [person], top)
+
+
+def list_suggestions(album: Album, limit: int = 20) -> list[Suggestion]:
+    """The best place of each unplaced person for whom the faces say something, likeliest first."""
+    from kinlens.scores.calibration import TELLING_LOG10_LR
+
+    with album.reading() as db:
+        people = select_people(db, "individual IS NULL", limit=MOST_CONSIDERED)
+        found = [
+            each for each in _suggest(album, db, people, 1) if each.log10_lr >= TELLING_LOG10_LR
+        ]
+    return sorted(found, key=lambda each: -each.probability)[:limit]
+
+
+def accept_place(album: Album, who: Who, place: str) -> None:
+    """The user confirms it, so it becomes a fact."""
+    with album.writing() as db:
+        person = _unplaced(album, db, who)
+        found = _place(album, db, person, place)
+        with editing_tree(album, db) as tree:
+            if found.role == "is":
+                identify(db, tree, person, found.anchor)
+            elif found.anchor in tree.pedigree().unions:
+                tree.add_child(found.anchor, enter(album, db, tree, person.id))
+            else:
+                connect(tree, enter(album, db, tree, person.id), found.role, found.anchor)
+        settle(album, db)
+
+
+def reject_place(album: Album, who: Who, place: str) -> None:
+    """It is never suggested for this person again."""
+    with album.writing() as db:
+        person = _unplaced(album, db, who)
+        key = _place(album, db, person, place).key
+        db.execute("INSERT OR IGNORE INTO rejected VALUES (?, ?)", (person.id, key))
+        pin(db, person.id)
+        settle(album, db)
+
+
+def _unplaced(album: Album, db: Database, who: Who) -> Person:
+    person = find_person(album, db, who)
+    if person.individual:
+        raise TreeError(f"{album.path}: {person.label} is in the tree already")
+    return person
+
+
+def _places(album: Album, db: Database) -> tuple[list[Person], "Places"]:
+    from kinlens.album.tree.places import Places
+
+    placed = sorted(select_people(db, "individual NOT NULL"), key=lambda person: person.id)
+    individuals = [person.individual or "" for person in placed]
+    pedigree = load_tree(album, db)
+    return placed, album.remembered(
+        "places", (pedigree, individuals), lambda: Places(pedigree, individuals)
+    )
+
+
+def _place(album: Album, db: Database, person: Person, key: str) -> "Place":
+    for place in _places(album, db)[1].places:
+        if place.key.casefold() == key.casefold() and place.admits(person.born, person.sex):
+            return place
+    raise NotInAlbumError(f"{album.path}: the tree has no place {key!r} for {person.label}")
+
+
+def _suggest(album: Album, db: Database, people: Sequence[Person], top: int) -> list[Suggestion]:
+    placed, places = _places(album, db)
+    if not (people and places.places):
+        return []
+    model, pools = album.model_in(db), load_pools(album, db)
+    ids = [person.id for person in people]
+    newcomers, witnesses = pools.of(ids), pools.of([person.id for person in placed])
+    together = photos_together(db, ids, witnesses.person)
+    log10_lr = places.log10_lr(weigh(model, newcomers, witnesses, together))
+    likeness = np.where(together, -1, newcomers.identity @ witnesses.identity.T)
+    rule = model.calibration.same_person
+    least, most = -max(model.calibration.pair.lowest), max(model.calibration.pair.highest)
+    unplaced = one(db, "SELECT count(*) FROM people WHERE individual IS NULL")
+    in_tree = min(0.5, len(places.places) / unplaced)
+    role_odds = np.array([ROLE_ODDS[place.role] for place in places.places])
+    row_of = {place.key: row for row, place in enumerate(places.places)}
+    admitting = {facts: places.admitting(*facts) for facts in {(p.born, p.sex) for p in people}}
+    suggestions = []
+    for person, evidence, alike in zip(people, log10_lr, likeness, strict=True):
+        prior = in_tree * role_odds / role_odds.sum() * admitting[person.born, person.sex]
+        for (key,) in db.execute("SELECT place FROM rejected WHERE person = ?", (person.id,)):
+            prior[row_of.get(key, [])] = 0
+        # The best place gets no more than the calibration supports, and the rest keep their order.
+        evidence -= max(evidence[prior > 0].max(initial=0) - most, 0)
+        odds = prior * 10 ** evidence.clip(-30, most)
+        same = placed[alike.argmax()] if rule and alike.max() > rule.threshold else None
+        suggestions += [
+            Suggestion(
+                person=person,
+                place=places.places[row].key,
+                description=places.places[row].description,
+                log10_lr=max(float(evidence[row]), least),
+                probability=float(odds[row] / (odds.sum() + 1 - in_tree)),
+                relatives=[placed[i].label for i in np.flatnonzero(places.shares[row] >= 0.25)],
+                maybe_same=same,
+            )
+            for row in np.argsort(-odds, kind="stable")[:top]
+            if odds[row] > 0
+        ]
+    return suggestions

@@ -1,0 +1,65 @@
+"""Kin evidence between the people of an album, in bulk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kinlens.album.pools import Pools
+from kinlens.album.store import LISTED, Database, listed
+from kinlens.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from kinlens.models import Model
+
+LEAST_SEPARATION = 0.05
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Pairs' log10 likelihood ratios. `uncut` goes past the calibration's bounds, so it can rank.
+
+    `separation` is how many standard deviations a close relative's score lies above a stranger's,
+    for so many photos of such quality.
+    """
+
+    log10_lr: Floats
+    uncut: Floats
+    separation: Floats
+
+
+def weigh(model: "Model", a: Pools, b: Pools, together: Ints | int = 0) -> Weights:
+    """Each of `a` against each of `b`. `together` counts the photos that show both."""
+    from kinlens.scores.calibration import Conditions
+
+    curve = model.calibration.pair
+    apart = Conditions(a.photos[:, None], b.photos[None], a.flaws[:, None], b.flaws[None])
+    shared = replace(apart, shared=together / np.minimum(apart.photos_a, apart.photos_b))
+    scores, trust = model.compare(a.kin, b.kin), curve.trust(apart)
+    # With normal scores ln LR = d z - d^2 / 2, so a typical stranger (z = 0) gives d away.
+    stranger = trust * curve.unbounded(np.median(model.calibration.non_kin_scores), apart)
+    separation = np.sqrt(np.maximum(-2 * np.log(10) * stranger, LEAST_SEPARATION**2))
+    return Weights(
+        curve.log10_lr(scores, shared), trust * curve.unbounded(scores, shared), separation
+    )
+
+
+def standard_score(log10_lr: Floats, separation: Floats) -> Floats:
+    """The z at which a pair with this separation gives this ratio."""
+    return np.log(10) * log10_lr / separation + separation / 2
+
+
+def photos_together(db: Database, these: Sequence[int], those: Ints) -> Ints:
+    """For each of `these` people and each of `those` (ascending), the photos that show both."""
+    rows = db.execute(
+        "SELECT one.person, other.person, count(DISTINCT photo) FROM faces AS one "
+        f"CROSS JOIN faces AS other USING (photo) WHERE one.person IN {LISTED} "
+        f"AND +other.person IN {LISTED} GROUP BY 1, 2",
+        (listed(these), listed(those)),
+    )
+    place = {person: row for row, person in enumerate(these)}
+    counts = np.zeros((len(these), len(those)), int)
+    for this, that, count in rows:
+        counts[place[this], np.searchsorted(those, that)] = count
+    return counts
