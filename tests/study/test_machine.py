@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -25,6 +26,12 @@ def test_a_model_sees_only_what_people_see(study):
     assert len(answers) == 28 * 5
     right = (answers.is_kin == answers.said_kin).groupby(answers.region).mean().to_dict()
     assert right == {"face": 1, "t": 1, "not-t": 0.5, "chin": 0.5, "binocular": 0.5}
+
+
+def test_the_command_puts_the_model_in_the_table(cli, study, monkeypatch):
+    monkeypatch.setattr("kinlens.models.load_model", lambda name: colour_model())
+    assert cli("study", "sit", study.folder).out == "nose answered 140 trials.\n"
+    assert re.search(r"nose\+face +28 .* 100.00%", cli("study", "analyze", study.folder).out)
 
 
 def test_families_that_the_model_learnt_from_are_left_out(study, caplog):

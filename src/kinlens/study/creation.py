@@ -55,6 +55,8 @@ def create_study(
     sampler = Sampler(dataset, lambda picture: face(picture)[1], seed)
     # Test families first, as no model has learnt from them.
     shown = sampler.draw(pairs, ("test", "tune", "fit"))
+    if not shown:
+        raise DatasetError(f"{dataset.name} has no two families with relatives of the same kind")
     if len(shown) < 2 * pairs:
         raise DatasetError(
             f"{dataset.name} gives {len(shown) // 2} kin pairs with no person in two of them, "
@@ -92,7 +94,9 @@ def create_study(
 
 def _report_shortfalls(dataset: KinDataset, pairs: list[Pair]) -> None:
     counts = Counter(pair.relation for pair in pairs if pair.is_kin)
-    if scarce := [name for name in PAPER_RELATIONS if counts[name] < max(counts.values()) - 1]:
+    if counts.keys().isdisjoint(PAPER_RELATIONS):
+        log.warning("%s gives no sexes, so every pair's relation is parent-child.", dataset.name)
+    elif scarce := [name for name in PAPER_RELATIONS if counts[name] < max(counts.values()) - 1]:
         listed = ", ".join(f"{name.upper()} {counts[name]}" for name in scarce)
         log.warning("Some relations have fewer kin pairs than the rest: %s.", listed)
     if same_photo := sum(pair.same_photo for pair in pairs):

@@ -21,8 +21,8 @@ FEWEST_PRACTICE_PAIRS = 20
 def sit(study: Study, model: "Model") -> int:
     """Store the model's answer to every pair in every region, and return how many there are.
 
-    Grey masks make all faces look alike, so the model's own calibration would call every pair
-    kin. Its criterion for a region is instead its median score on the practice pairs.
+    The model's calibration is for whole faces, and a mask shifts its scores. So its criterion for
+    a region is its median score on the practice pairs.
     """
     design = study.design
     if len(design.practice) < FEWEST_PRACTICE_PAIRS:

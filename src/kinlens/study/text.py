@@ -56,7 +56,7 @@ def _groups(analysis: Analysis) -> Iterator[str]:
         factor = group.factor
     yield from _aligned(rows)
     yield "Kin, non-kin and total are entropies in bits."
-    yield f"Intervals resample participants, and need {FEWEST_PARTICIPANTS} of them."
+    yield f"Intervals resample participants (or a model's pairs), and need {FEWEST_PARTICIPANTS}."
     yield analysis.correction
 
 
