@@ -53,7 +53,9 @@ def colours(make_dataset):
 
 @pytest.fixture(scope="session")
 def finder():
-    return SimpleNamespace(locate_subject=lambda pixels: (geometry.TEMPLATE, True))
+    return SimpleNamespace(
+        cut_subject=lambda path: (np.asarray(Image.open(path)), geometry.TEMPLATE, True)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,8 @@ import numpy as np
 from kinlens.arrays import Pixels
 from kinlens.datasets import KinDataset
 from kinlens.errors import DatasetError
-from kinlens.faces import geometry
 from kinlens.faces.face import measure_flaws
 from kinlens.faces.finder import FaceFinder
-from kinlens.faces.photos import read_photo
 from kinlens.faces.regions import REGIONS
 from kinlens.files import atomic
 from kinlens.progress import log, track
@@ -46,9 +44,7 @@ def create_study(
 
     @cache
     def face(picture: int) -> tuple[Pixels, float]:
-        pixels = read_photo(dataset.paths[picture], 1600).pixels
-        landmarks, found = finder.locate_subject(pixels)
-        crop = geometry.align(pixels, landmarks)
+        crop, landmarks, found = finder.cut_subject(dataset.paths[picture])
         return crop, float(measure_flaws(crop, landmarks).sum()) if found else np.inf
 
     log.info("Choosing the faces of %s", dataset.name)
