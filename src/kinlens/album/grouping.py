@@ -1,7 +1,6 @@
 """Faces into people, preferring to split rather than merge."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,36 +12,17 @@ from kinlens.arrays import Bools, Floats, Ints
 ANCHOR = -1  # the mark of a person whom the user has settled
 REGROUP_ALL_UP_TO = 20_000  # faces; past that, a small addition leaves the other people alone
 SMALL_ADDITION = 0.2
-
-
-@dataclass(frozen=True)
-class Grouping:
-    """Chosen on FIW's tuning families by experiments/album_people.py."""
-
-    strictness: float = 1.0  # the threshold, as a multiple of the model's for two faces
-    lengthening: float = 0.0  # 0 compares two people's mean vectors, 1 their directions
-    flaw_weight: float = 0.0  # how much less a poor face counts in its person's mean
-
-
-class _People(Clusters):
-    def __init__(self, identity: Floats, flaws: Floats, start: Ints, settings: Grouping) -> None:
-        self.settings = settings
-        super().__init__(identity, np.exp(-settings.flaw_weight * flaws.sum(axis=1)), start)
-
-    def summarise(self, sums: Floats, weights: Floats) -> Floats:
-        means = sums / weights[:, None]
-        lengths = np.sqrt(np.einsum("ij,ij->i", means, means))[:, None] + 1e-6
-        return means / lengths**self.settings.lengthening
+# The mean cosine at which two groups are one person, as a multiple of the model's threshold for
+# two faces. Chosen on FIW's tuning families by experiments/album_people.py.
+STRICTNESS = 1.0
 
 
 def group_faces(
     identity: Floats,
-    flaws: Floats,
     photos: Ints,
     threshold: float,
     kept: Ints | None = None,
     pinned: Bools | None = None,
-    settings: Grouping = Grouping(),
 ) -> Ints:
     """A label for each face. Two faces of one photo never get the same.
 
@@ -52,12 +32,11 @@ def group_faces(
     count = len(photos)
     kept = np.zeros(count, int) if kept is None else kept
     start = np.unique(np.where(kept > 0, kept, -1 - np.arange(count)), return_inverse=True)[1]
-    people = _People(identity, flaws, start, settings)
+    people = Clusters(identity, np.ones(count), start)
     for cluster, photo in zip(start.tolist(), photos.tolist(), strict=True):
         people.marks[cluster].add(photo)
     for cluster in start[:0] if pinned is None else start[pinned]:
         people.marks[cluster].add(ANCHOR)
-    threshold *= settings.strictness
     return people.agglomerate(threshold, 0.8 * threshold, np.unique(start[kept <= 0]))
 
 
@@ -70,11 +49,11 @@ def regroup(album: Album, *, whole: bool = False) -> None:
                 album.model_in(db).calibration.same_person,
             )
             rows = db.execute(
-                "SELECT id, photo, ifnull(person, 0), pinned, flaws, identity "
+                "SELECT id, photo, ifnull(person, 0), pinned, identity "
                 "FROM faces JOIN vectors ON face = id ORDER BY id"
             ).fetchall()
         faces, photos, before, pinned = np.array([row[:4] for row in rows], int).reshape(-1, 4).T
-        flaws, identity = (unpack([row[field] for row in rows]) for field in (4, 5))
+        identity = unpack([row[4] for row in rows])
         del rows
         if same_person is None or not len(faces):
             labels = np.where(before > 0, before, -faces)
@@ -83,7 +62,9 @@ def regroup(album: Album, *, whole: bool = False) -> None:
                 whole or len(faces) <= REGROUP_ALL_UP_TO or np.mean(before == 0) > SMALL_ADDITION
             )
             kept = np.where(pinned > 0, before, 0) if afresh else before
-            labels = group_faces(identity, flaws, photos, same_person.threshold, kept, pinned > 0)
+            labels = group_faces(
+                identity, photos, STRICTNESS * same_person.threshold, kept, pinned > 0
+            )
         with album.writing() as db:
             if get_meta(db, "revision") == revision:  # or else the user changed something meanwhile
                 _store(db, faces, labels, before, pinned > 0)

@@ -1,7 +1,7 @@
 """Agglomerative clustering that never holds all the pairs.
 
-A cluster is one vector, made from the sum of its members, and two clusters score their product.
-With the mean for that vector, this is exactly average linkage. Only near neighbours are scored.
+The mean product over two clusters' members is the product of their means, so average linkage
+needs one vector for each cluster. Only near neighbours are scored.
 """
 
 import heapq
@@ -47,16 +47,13 @@ class Clusters:
     def __init__(self, vectors: Floats, weights: Floats, start: Ints) -> None:
         count = int(start.max(initial=-1)) + 1
         self.start = start
-        self.sums = np.zeros((count, vectors.shape[1]), np.float32)
-        np.add.at(self.sums, start, (vectors * weights[:, None]).astype(np.float32))
-        self.weights = np.bincount(start, weights, count).astype(np.float32)
+        self.weights = np.bincount(start, weights, count)
+        self.vectors = np.zeros((count, vectors.shape[1]), np.float32)
+        shares = (weights / self.weights[start]).astype(np.float32)
+        np.add.at(self.vectors, start, vectors * shares[:, None])
         self.marks: list[set[int]] = [set() for _ in range(count)]
-        self.vectors = self.summarise(self.sums, self.weights)
         self._parent = np.arange(count)
         self._version = [0] * count
-
-    def summarise(self, sums: Floats, weights: Floats) -> Floats:
-        return sums / weights[:, None]
 
     def score(self, cluster: int, others: Ints) -> Floats:
         return self.vectors[others] @ self.vectors[cluster]
@@ -66,10 +63,9 @@ class Clusters:
         return np.empty(0, int), np.empty(0, int)
 
     def join(self, keep: int, other: int) -> None:
-        self.sums[keep] += self.sums[other]
         self.weights[keep] += self.weights[other]
-        row = slice(keep, keep + 1)
-        self.vectors[row] = self.summarise(self.sums[row], self.weights[row])
+        share = self.weights[other] / self.weights[keep]
+        self.vectors[keep] += share * (self.vectors[other] - self.vectors[keep])
         self.marks[keep] |= self.marks[other]
         self.marks[other] = set()
 

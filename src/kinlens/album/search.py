@@ -1,17 +1,18 @@
 """The likely relatives of a face, or of one of the album's people."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kinlens.album.boxes import overlap
+from kinlens.album.boxes import Box, overlap
 from kinlens.album.errors import AlbumError
 from kinlens.album.people import AlbumFace, Who, find_person, people_by_id, select_faces
 from kinlens.album.pools import Pools, faces_of, load_pools, pool
 from kinlens.album.store import Album, Database
-from kinlens.album.weighing import photos_together, standard_score, weigh
+from kinlens.album.weighing import companions, standard_score, weigh
 from kinlens.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ class Match:
     """A person, shown by one of their faces.
 
     `by_chance` is how many strangers would score this high, in an album of this size.
-    `together` counts the photos that show both them and the person searched for.
+    `together` counts the photos that show both them and the person searched for. That
+    lowers the ratio, as one photo makes faces alike, and raises the prior.
     """
 
     person: int
@@ -40,6 +42,7 @@ class Match:
     photos: int
     together: int
     log10_lr: float
+    prior: float
     probability: float
     by_chance: float
     same_person: bool | None
@@ -47,7 +50,7 @@ class Match:
 
 @dataclass(frozen=True)
 class Search:
-    """The person themselves comes first in `matches`. `prior` is for each of the `candidates`."""
+    """The person themselves comes first in `matches`. `prior` is for anyone not seen with them."""
 
     matches: list[Match]
     candidates: int
@@ -79,22 +82,29 @@ def search_faces(
     album: Album, faces: Sequence["Face"], top: int = 20, prior: float | None = None
 ) -> Search:
     """Search for one person, given their faces as `album.model.find_faces` finds them."""
+    model = album.model
+    vectors = model.encode(np.stack([face.crop for face in faces]))
+    flaws, photos = np.stack([face.flaws for face in faces]), len({face.photo for face in faces})
+    spots = [(face.photo, face.box) for face in faces]
+    return search_pooled(album, pool(model, vectors, flaws, photos), spots, top, prior)
+
+
+def search_pooled(
+    album: Album,
+    probe: Pools,
+    spots: Sequence[tuple[str, Box]] = (),
+    top: int = 20,
+    prior: float | None = None,
+) -> Search:
+    """`spots` are the digest and the box of each face in the probe: the album may have them."""
     with album.reading() as db:
-        model = album.model_in(db)
-        vectors = model.encode(np.stack([face.crop for face in faces]))
-        digests = {face.photo for face in faces}
-        probe = pool(model, vectors, np.stack([face.flaws for face in faces]), len(digests))
-        beside, own = [], {}
-        for face in faces:
-            for seen in select_faces(db, "digest = ? AND person NOT NULL", face.photo):
-                if overlap(seen.box, face.box) > 0.5:
+        together, own = Counter[int](), {}
+        for digest, box in dict(spots).items():
+            for seen in select_faces(db, "digest = ? AND person NOT NULL", digest):
+                if overlap(seen.box, box) > 0.5:
                     own[seen.person or 0] = seen
                 else:
-                    beside.append(seen.person)
-
-        def together(people: Ints) -> Ints:
-            return (people[:, None] == np.array(beside, int)).sum(axis=1).clip(max=len(digests))
-
+                    together[seen.person or 0] += 1
         return _search(album, db, probe, together, own, top, prior)
 
 
@@ -103,15 +113,7 @@ def search_person(album: Album, who: Who, top: int = 20, prior: float | None = N
     with album.reading() as db:
         person = find_person(album, db, who).id
         probe = load_pools(album, db).of([person])
-        return _search(
-            album,
-            db,
-            probe,
-            lambda people: photos_together(db, [person], people)[0],
-            {},
-            top,
-            prior,
-        )
+        return _search(album, db, probe, companions(db, person), {}, top, prior)
 
 
 def shortlist(model: "Model", probe: Pools, everyone: Pools, count: int) -> Ints:
@@ -132,42 +134,40 @@ def _search(
     album: Album,
     db: Database,
     probe: Pools,
-    count_together: Callable[[Ints], Ints],
+    together: Counter[int],
     own: dict[int, AlbumFace],
     top: int,
     prior: float | None,
 ) -> Search:
     if top < 1 or not (prior is None or 0 < prior < 1):
-        raise AlbumError(
-            f"expected a top of 1 or more and a prior between 0 and 1, got {top}, {prior}"
-        )
+        raise AlbumError(f"expected a top of 1 or more and a prior in (0, 1), got {top}, {prior}")
     model, everyone = album.model_in(db), load_pools(album, db)
     candidates = len(everyone) - bool(probe.person[0])
-    prior = prior or min(0.5, CLOSE_RELATIVES / max(candidates, 1))
+    usual = prior or _prior(candidates)
     if not candidates:
-        return Search([], 0, prior, model.name)
+        return Search([], 0, usual, model.name)
     rows = shortlist(model, probe, everyone, max(SHORTLIST, 2 * top))
+    rows = np.union1d(rows, np.flatnonzero(np.isin(everyone.person, [*together, *own])))
     near = everyone[rows[everyone.person[rows] != probe.person[0]]]
-    together = count_together(near.person)
-    weights = weigh(model, probe, near, together)
-    log10_lr, uncut = weights.log10_lr[0], weights.uncut[0]
-    same = np.isin(near.person, list(own))
-    if rule := model.calibration.same_person:
-        same |= (near.identity @ probe.identity[0] > rule.threshold) & (together == 0)
-    order = np.lexsort((-uncut, -log10_lr))
+    shared = np.array([together[person] for person in near.person.tolist()])
+    weights = weigh(model, probe, near, shared)
+    priors = np.where(shared, prior or _prior(len(together)), usual)
+    odds = 10 ** weights.log10_lr[0] * priors / (1 - priors)
+
+    is_own, rule = np.isin(near.person, list(own)), model.calibration.same_person
+    same = is_own.copy()
+    if rule:
+        same |= (near.identity @ probe.identity[0] > rule.threshold) & (shared == 0)
+    order = np.lexsort((-weights.uncut[0], -odds, ~is_own))
     themselves, others = order[same[order]], order[~same[order]]
-    themselves = themselves[np.argsort(~np.isin(near.person[themselves], list(own)), kind="stable")]
     chosen = np.r_[themselves[: max(top // 2, top - len(others), 1)], others][:top]
 
-    sample = everyone[:: max(len(everyone) // SAMPLE, 1)]
-    chance = expected_by_chance(
-        uncut[chosen], weigh(model, probe, sample).separation[0], candidates
-    )
+    sample = weigh(model, probe, everyone[:: max(len(everyone) // SAMPLE, 1)]).separation[0]
+    chance = expected_by_chance(weights.uncut[0, chosen], sample, candidates)
     people, matches = people_by_id(db, near.person[chosen]), []
     for row, by_chance in zip(chosen, chance.tolist(), strict=True):
         person = people[near.person[row]]
         face = own.get(person.id) or (_closest(db, person.id, probe) if same[row] else person.cover)
-        odds = 10 ** float(log10_lr[row]) * prior / (1 - prior)
         matches.append(
             Match(
                 person=person.id,
@@ -176,14 +176,19 @@ def _search(
                 path=face.path,
                 box=face.box,
                 photos=person.photos,
-                together=int(together[row]),
-                log10_lr=float(log10_lr[row]),
-                probability=odds / (1 + odds),
+                together=int(shared[row]),
+                log10_lr=float(weights.log10_lr[0, row]),
+                prior=float(priors[row]),
+                probability=float(odds[row] / (1 + odds[row])),
                 by_chance=by_chance,
                 same_person=bool(same[row]) if rule or same[row] else None,
             )
         )
-    return Search(matches, candidates, prior, model.name)
+    return Search(matches, candidates, usual, model.name)
+
+
+def _prior(people: int) -> float:
+    return min(0.5, CLOSE_RELATIVES / max(people, 1))
 
 
 def _closest(db: Database, person: int, probe: Pools) -> AlbumFace:

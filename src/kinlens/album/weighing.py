@@ -1,13 +1,13 @@
 """Kin evidence between the people of an album, in bulk."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kinlens.album.pools import Pools
-from kinlens.album.store import LISTED, Database, listed
+from kinlens.album.store import Database
 from kinlens.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -50,16 +50,11 @@ def standard_score(log10_lr: Floats, separation: Floats) -> Floats:
     return np.log(10) * log10_lr / separation + separation / 2
 
 
-def photos_together(db: Database, these: Sequence[int], those: Ints) -> Ints:
-    """For each of `these` people and each of `those` (ascending), the photos that show both."""
+def companions(db: Database, person: int) -> Counter[int]:
+    """For everyone who appears with this person, the number of photos that show both."""
     rows = db.execute(
-        "SELECT one.person, other.person, count(DISTINCT photo) FROM faces AS one "
-        f"CROSS JOIN faces AS other USING (photo) WHERE one.person IN {LISTED} "
-        f"AND +other.person IN {LISTED} GROUP BY 1, 2",
-        (listed(these), listed(those)),
+        "SELECT person, count(DISTINCT photo) FROM faces WHERE person != ?1 "
+        "AND photo IN (SELECT photo FROM faces WHERE person = ?1) GROUP BY +person",
+        (person,),
     )
-    place = {person: row for row, person in enumerate(these)}
-    counts = np.zeros((len(these), len(those)), int)
-    for this, that, count in rows:
-        counts[place[this], np.searchsorted(those, that)] = count
-    return counts
+    return Counter(dict(rows))

@@ -142,7 +142,7 @@ def search(
             result = albums.search_person(opened, probe, top, prior)
         except albums.NotInAlbumError:
             raise AlbumError(f"{probe}: no such file, and no such person in {album}") from None
-    columns = "person label photos log10_lr probability by_chance path box"
+    columns = "person label photos together log10_lr probability by_chance path box"
     if json or csv:
         rows = ({**asdict(each), "model": result.model} for each in result.matches)
         _print_list(result, f"{columns} same_person model", rows, json, csv)
@@ -153,8 +153,8 @@ def search(
         typer.echo()
     _print_table(columns, [asdict(each) for each in result.relatives])
     typer.echo(
-        f"\nOf {result.candidates} people, each with a prior of {result.prior:.2g} (model "
-        f"{result.model}). by_chance: how many strangers would score as high."
+        f"\n{result.candidates} people, model {result.model}, prior {result.prior:.2g} for those "
+        "never photographed together.\nby_chance: how many strangers would score as high."
     )
 
 

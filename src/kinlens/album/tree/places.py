@@ -21,10 +21,12 @@ from scipy import sparse
 from kinlens.album.people import Sex
 from kinlens.album.tree.pedigree import Pedigree, Union, Years
 from kinlens.album.weighing import Weights, standard_score
-from kinlens.arrays import Bools, Floats
+from kinlens.arrays import Floats
 
 Role = Literal["is", "child", "sibling", "parent"]
 LEAST_SHARE = 1 / 8  # first cousins; past them faces say nothing
+# How likely each kind of place is before any face is seen. An assumption, not fitted.
+ROLE_ODDS = {"is": 2.0, "child": 1.0, "parent": 1.0, "sibling": 0.5}
 OTHER_SEX: dict[Sex | None, Sex] = {"f": "m", "m": "f"}
 
 
@@ -76,8 +78,10 @@ class Places:
         self.shares: Floats = related[near].toarray()
         self.among_placed: Floats = shares[[nodes[each] for each in placed]].toarray()
 
-    def admitting(self, born: int | None, sex: Sex | None) -> Bools:
-        return np.array([place.admits(born, sex) for place in self.places], bool)
+    def prior(self, born: int | None, sex: Sex | None) -> Floats:
+        """Each place's chance for someone who belongs in the tree, before their face is seen."""
+        odds = np.array([ROLE_ODDS[each.role] * each.admits(born, sex) for each in self.places])
+        return odds / (odds.sum() or 1)
 
     def log10_lr(
         self,

@@ -12,14 +12,12 @@ from kinlens.album.pools import load_pools, settle
 from kinlens.album.store import Album, Database, one
 from kinlens.album.tree.editing import connect, enter, identify
 from kinlens.album.tree.storage import editing_tree, load_tree
-from kinlens.album.weighing import photos_together, weigh
+from kinlens.album.weighing import companions, weigh
 
 if TYPE_CHECKING:
     from kinlens.album.tree.places import Place, Places
 
 MOST_CONSIDERED = 300  # of the unplaced: the named, then the most photographed
-# How likely each kind of place is before any face is seen, against a new child of a couple.
-ROLE_ODDS = {"is": 2.0, "child": 1.0, "sibling": 0.5, "parent": 1.0}
 
 
 @dataclass(frozen=True)
@@ -110,37 +108,38 @@ def _place(album: Album, db: Database, person: Person, key: str) -> "Place":
 
 
 def _suggest(album: Album, db: Database, people: Sequence[Person], top: int) -> list[Suggestion]:
+    from kinlens.scores.calibration import LARGEST_LOG10_LR
+
     placed, places = _places(album, db)
     if not (people and places.places):
         return []
     model, pools = album.model_in(db), load_pools(album, db)
     ids = [person.id for person in people]
     newcomers, witnesses = pools.of(ids), pools.of([person.id for person in placed])
-    together = photos_together(db, ids, witnesses.person)
+    seen_with = (companions(db, person) for person in ids)
+    together = np.array([[counts[other.id] for other in placed] for counts in seen_with])
     log10_lr = places.log10_lr(weigh(model, newcomers, witnesses, together))
     likeness = np.where(together, -1, newcomers.identity @ witnesses.identity.T)
     rule = model.calibration.same_person
-    least, most = -max(model.calibration.pair.lowest), max(model.calibration.pair.highest)
     unplaced = one(db, "SELECT count(*) FROM people WHERE individual IS NULL")
     in_tree = min(0.5, len(places.places) / unplaced)
-    role_odds = np.array([ROLE_ODDS[place.role] for place in places.places])
     row_of = {place.key: row for row, place in enumerate(places.places)}
-    admitting = {facts: places.admitting(*facts) for facts in {(p.born, p.sex) for p in people}}
+    priors = {facts: places.prior(*facts) for facts in {(p.born, p.sex) for p in people}}
     suggestions = []
     for person, evidence, alike in zip(people, log10_lr, likeness, strict=True):
-        prior = in_tree * role_odds / role_odds.sum() * admitting[person.born, person.sex]
+        prior = in_tree * priors[person.born, person.sex]
         for (key,) in db.execute("SELECT place FROM rejected WHERE person = ?", (person.id,)):
             prior[row_of.get(key, [])] = 0
-        # The best place gets no more than the calibration supports, and the rest keep their order.
-        evidence -= max(evidence[prior > 0].max(initial=0) - most, 0)
-        odds = prior * 10 ** evidence.clip(-30, most)
+        # The best place gets no more than the largest ratio, and the rest keep their order.
+        evidence -= max(evidence[prior > 0].max(initial=0) - LARGEST_LOG10_LR, 0)
+        odds = prior * 10 ** evidence.clip(-30, LARGEST_LOG10_LR)
         same = placed[alike.argmax()] if rule and alike.max() > rule.threshold else None
         suggestions += [
             Suggestion(
                 person=person,
                 place=places.places[row].key,
                 description=places.places[row].description,
-                log10_lr=max(float(evidence[row]), least),
+                log10_lr=max(float(evidence[row]), -LARGEST_LOG10_LR),
                 probability=float(odds[row] / (odds.sum() + 1 - in_tree)),
                 relatives=[placed[i].label for i in np.flatnonzero(places.shares[row] >= 0.25)],
                 maybe_same=same,
