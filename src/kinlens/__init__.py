@@ -1,1 +1,20 @@
 """How strongly do faces suggest that people are blood relatives?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from kinlens.errors import KinlensError
+
+if TYPE_CHECKING:
+    from kinlens.evidence import Evidence, TrioEvidence, trio, verify
+    from kinlens.models import Model, load_model
+
+__all__ = ["Evidence", "KinlensError", "Model", "TrioEvidence", "load_model", "trio", "verify"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that a command which needs no faces does not wait for OpenCV.
+    if name not in __all__:
+        raise AttributeError(f"module 'kinlens' has no attribute {name!r}")
+    package = "models" if name in ("Model", "load_model") else "evidence"
+    return getattr(import_module(f"kinlens.{package}"), name)

@@ -33,7 +33,7 @@ def train(
     ] = None,
 ) -> None:
     """Train and calibrate a model. After a kill, run it again to carry on."""
-    from kinlens.cli.cards import describe_card
+    from kinlens.cli.models import describe_card
     from kinlens.learning import train as training
     from kinlens.learning.settings import read_settings
 

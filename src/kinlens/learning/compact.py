@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
+from kinlens.learning.background import cap_background
 from kinlens.learning.layers import Residual, convolution
 
 SIZE = 64
@@ -29,4 +30,4 @@ class Compact(nn.Module):
 
     def forward(self, faces: Tensor) -> tuple[Tensor, Tensor]:
         kin, identity = self.layers(faces).float().split(self.sizes, dim=1)
-        return functional.normalize(kin), functional.normalize(identity)
+        return cap_background(kin), functional.normalize(identity)

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from kinlens.arrays import Ints, batches
 from kinlens.datasets.dataset import KinDataset
+from kinlens.learning.background import cap_background
 from kinlens.learning.corpus import Corpus
 from kinlens.learning.settings import Head
 from kinlens.learning.trials import links_in
@@ -19,21 +20,24 @@ from kinlens.models.backbone import Backbone
 
 MOST_FOR_PCA = 20_000
 WHITENING = 0.1  # 0.5 would whiten fully, and raise noise with it
+IDENTITY_WHITENING = 0.35
 OUTPUT_WEIGHT = 1.25
 CROWDING = 0.85  # at 1, a person counts the same however many pictures they have
 
 
 class KinHead(nn.Module):
-    """From a backbone's features to a kin vector. The backbone's output is the identity."""
+    """From a backbone's features to a kin vector, and from its output to an identity vector."""
 
-    def __init__(self, mean: Tensor, spread: Tensor, weights: Tensor, identity_size: int) -> None:
+    def __init__(self, mean: Tensor, spread: Tensor, kin: Tensor, identity: Tensor) -> None:
         super().__init__()
-        self.mean, self.spread, self.weights = map(nn.Buffer, (mean, spread, weights))
-        self.identity_size = identity_size
+        self.mean, self.spread, self.kin, self.identity = map(
+            nn.Buffer, (mean, spread, kin, identity)
+        )
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        kin = (features - self.mean) / self.spread @ self.weights
-        return functional.normalize(kin), functional.normalize(features[:, : self.identity_size])
+        standard = (features - self.mean) / self.spread
+        identity = standard[:, : self.identity.shape[0]] @ self.identity
+        return cap_background(standard @ self.kin), functional.normalize(identity)
 
 
 def fit_head(
@@ -60,7 +64,7 @@ def fit_head(
     )
     together = reduced.T @ torch.as_tensor(pairs @ reduced.numpy()).float()
     directions = shared_directions(together, reduced.T @ reduced / len(reduced), settings)
-    return KinHead(mean, spread, basis @ directions, backbone.output_size)
+    return KinHead(mean, spread, basis @ directions, _identity_basis(blocks[0]))
 
 
 def pair_weights(data: KinDataset, rows: Ints, links: Ints) -> sparse.csr_array:
@@ -80,7 +84,13 @@ def shared_directions(together: Tensor, total: Tensor, settings: Head) -> Tensor
     ridge = settings.ridge * total.diag().mean() * torch.eye(len(total))
     whitener = torch.linalg.inv(torch.linalg.cholesky(total + ridge))
     values, vectors = torch.linalg.eigh(whitener @ together @ whitener.T)
-    return whitener.T @ vectors[:, -settings.size :] * values[-settings.size :].clamp(min=0)
+    return (whitener.T @ vectors * values.clamp(min=0)).flip(1)[:, : settings.size]
+
+
+def _identity_basis(outputs: Tensor) -> Tensor:
+    """Partly whitened, since to the backbone all small children look alike."""
+    variances, directions = torch.linalg.eigh(outputs.T @ outputs / len(outputs))
+    return directions / (variances + 0.05 * variances.mean()) ** IDENTITY_WHITENING
 
 
 def _basis(block: Tensor, components: int) -> Tensor:

@@ -8,6 +8,7 @@ from kinlens.scores.calibration import LARGEST_LOG10_LR, TERMS, Conditions, Curv
 from kinlens.scores.rates import cllr, roc
 
 RIDGE = 2e-3  # a condition that the data hardly show changes little
+LEAST_SHRINKAGE = 0.15  # the flaws go together, so a fit may put all the blame on one
 WELL_POOLED = 0.5
 
 
@@ -22,10 +23,12 @@ def fit_curve(
     """The curve with the least Cllr, bounded by what `independent` cases can show.
 
     Under each condition, kin and non-kin must weigh the same, or the curve learns a prior.
-    Conditions that do not occur keep the effect that they have in `like`, or have none.
+    Flaws, and conditions that do not occur, keep the effect that they have in `like`.
     """
     count, mean, spread = len(TERMS), scores.mean(), scores.std() + 1e-9
-    start = np.r_[like.log_slope, like.centre, like.shrinkage] if like else np.zeros(2 * count + 3)
+    start = np.r_[np.zeros(2 * count), [LEAST_SHRINKAGE] * 3]
+    if like:
+        start = np.r_[like.log_slope, like.centre, like.shrinkage]
     start[0], start[count] = np.log(0.3 / spread), mean
     step = np.r_[np.ones(count), np.full(count, spread), np.ones(3)]
     penalised = np.ones(len(start))
@@ -36,7 +39,7 @@ def fit_curve(
         return Curve(
             log_slope=log_slope.tolist(),
             centre=centre.tolist(),
-            shrinkage=shrinkage.clip(0).tolist(),
+            shrinkage=shrinkage.tolist(),
         )
 
     def ratios(curve: Curve) -> Floats:
@@ -45,7 +48,7 @@ def fit_curve(
     def cost(change: Floats) -> float:
         return cllr(ratios(curve_at(change)), kin, weights) + RIDGE * penalised @ change**2
 
-    limits = [(-8, 8)] * (2 * count) + [(-value, 8) for value in start[-3:]]
+    limits = [(-8, 8)] * (2 * count) + [(0, 0 if like else 8)] * 3
     curve = curve_at(minimize(cost, np.zeros(len(start)), method="L-BFGS-B", bounds=limits).x)
     fitted, pooling = ratios(curve), np.broadcast_to(conditions.pooling, scores.shape)
     single, pooled = pooling == 0, pooling >= WELL_POOLED

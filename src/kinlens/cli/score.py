@@ -1,0 +1,24 @@
+"""`kinlens score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kinlens.cli.options import ModelOption
+
+app = typer.Typer()
+
+
+@app.command()
+def score(
+    pairs: Annotated[
+        Path, typer.Argument(metavar="PAIRS.csv", help="Columns a and b, relative to the table.")
+    ],
+    model: ModelOption = "auto",
+) -> None:
+    """Weigh every pair of a table, and print it with the results added."""
+    from kinlens.evidence.pairs import score_table
+    from kinlens.tables import to_csv
+
+    typer.echo(to_csv(score_table(pairs, model)).encode(), nl=False)

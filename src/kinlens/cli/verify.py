@@ -1,0 +1,119 @@
+"""`kinlens verify`, `trio` and `demo`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kinlens import evidence
+from kinlens.cli.options import JsonOption, ModelOption, print_json
+from kinlens.evidence import wording
+from kinlens.evidence.verdict import find_subjects
+from kinlens.models import load_model
+from kinlens.progress import log
+
+app = typer.Typer()
+
+Photos = Annotated[Path, typer.Argument(help="A photo, or a folder of one person's photos.")]
+Prior = Annotated[float, typer.Option(help="The chance of kinship before seeing the faces.")]
+FaceNumber = Annotated[
+    int | None, typer.Option(metavar="N", help="Which face, from 1 at the left (kinlens faces).")
+]
+SamePhoto = Annotated[
+    bool, typer.Option("--same-photo", help="The files were cut from one photograph.")
+]
+FigureOption = Annotated[Path | None, typer.Option(metavar="PNG", help="Draw the comparison.")]
+
+
+@app.command()
+def demo(
+    model: ModelOption = "auto", figure: FigureOption = None, as_json: JsonOption = False
+) -> None:
+    """Compare two public-domain portraits."""
+    log.info("Comparing Eileen Collins with Grace Hopper, who are not related.")
+    collins = _shipped_by("skimage", "data/astronaut.png")
+    hopper = _shipped_by("matplotlib", "mpl-data/sample_data/grace_hopper.jpg")
+    verify(collins, hopper, model=model, figure=figure, as_json=as_json)
+
+
+@app.command()
+def verify(
+    a: Photos,
+    b: Photos,
+    prior: Prior = 0.5,
+    relation: Annotated[
+        str | None, typer.Option(help="The claimed relation: parent, sibling or grandparent.")
+    ] = None,
+    face_a: FaceNumber = None,
+    face_b: FaceNumber = None,
+    same_photo: SamePhoto = False,
+    model: ModelOption = "auto",
+    figure: FigureOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Weigh the evidence that two people are close blood relatives."""
+    loaded = load_model(model)
+    first, second = find_subjects(loaded, a=(a, face_a), b=(b, face_b))
+    result = evidence.weigh(
+        first, second, loaded, prior=prior, relation=relation, same_photo=same_photo
+    )
+    if figure:
+        from kinlens.evidence.figure import draw_comparison, save_figure
+
+        save_figure(draw_comparison(first, second, result, loaded), figure)
+    _report(result, as_json)
+
+
+@app.command()
+def trio(
+    father: Photos,
+    mother: Photos,
+    child: Photos,
+    prior: Prior = 0.5,
+    face_father: FaceNumber = None,
+    face_mother: FaceNumber = None,
+    face_child: FaceNumber = None,
+    same_photo: SamePhoto = False,
+    model: ModelOption = "auto",
+    as_json: JsonOption = False,
+) -> None:
+    """Weigh the evidence that a child is a couple's."""
+    result = evidence.trio(
+        father,
+        mother,
+        child,
+        model=model,
+        prior=prior,
+        face_father=face_father,
+        face_mother=face_mother,
+        face_child=face_child,
+        same_photo=same_photo,
+    )
+    _report(result, as_json)
+
+
+def _shipped_by(package: str, name: str) -> Path:
+    spec = find_spec(package)  # found without the cost of importing it
+    assert spec
+    return Path(str(spec.origin)).parent / name
+
+
+def _report(result: evidence.Evidence, as_json: bool) -> None:
+    for note in result.notes:
+        log.warning("%s", note)
+    if as_json:
+        print_json(result)
+        return
+    typer.secho(wording.headline(result), bold=True)
+    if not result.same_person:
+        ratio = wording.describe_ratio(result.log10_lr)
+        typer.echo(f"Such faces are {ratio} (log10 LR {result.log10_lr:+.2f}).")
+        typer.echo(wording.describe_update(result))
+        if isinstance(result, evidence.TrioEvidence):
+            father, mother = result.father_log10_lr, result.mother_log10_lr
+            typer.echo(f"Each parent alone: father {father:+.2f}, mother {mother:+.2f}.")
+    if max(result.photos) > 1:
+        typer.echo(f"Photos used: {' and '.join(map(str, result.photos))}.")
+    typer.echo(f"\nModel: {result.model}. {wording.describe_rates(result.error_rates)}")
+    typer.echo(wording.CAUTION)
