@@ -1,0 +1,43 @@
+"""The paper's Fig. 10: a ROC for each matcher, alone and boosted."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from kinlens.boosting.results import FEWEST_FALSE_ACCEPTS, Evaluation
+from kinlens.files import atomic
+
+# Label, colour and dashes.
+STYLES = {
+    "alone": ("Face alone", "#444444", "-"),
+    "plr": ("PLR", "#0072b2", "-"),
+    "plr-plain": ("PLR, plain", "#0072b2", ":"),
+    "svm": ("SVM", "#d55e00", "-"),
+    "svm-plain": ("SVM, plain", "#d55e00", ":"),
+}
+
+
+def draw_rocs(evaluation: Evaluation, path: Path) -> None:
+    matchers = list(dict.fromkeys(system.matcher for system in evaluation.systems))
+    figure = Figure(figsize=(1.5 + 3.3 * len(matchers), 4.2), layout="constrained")
+    panels = figure.subplots(1, len(matchers), sharey=True, squeeze=False)[0]
+    rates = evaluation.curve_false_accepts
+    least_supported = FEWEST_FALSE_ACCEPTS / evaluation.trials["stranger"]
+    for matcher, axes in zip(matchers, panels, strict=True):
+        for system in evaluation.systems:
+            if system.matcher == matcher:
+                label, colour, dashes = STYLES[system.fusion]
+                axes.semilogx(rates, system.curve, dashes, color=colour, label=label)
+        if least_supported > rates[0]:
+            axes.axvspan(rates[0], least_supported, color="0.9", label="Too few impostors")
+        axes.set(xlim=(rates[0], 1), ylim=(0, 1), xlabel="False accepts (strangers)")
+        axes.set_title(matcher.upper(), parse_math=False)
+        axes.xaxis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(alpha=0.3)
+    panels[0].set_ylabel("True accepts")
+    panels[-1].legend(loc="lower right", fontsize="small")
+    figure.suptitle(f"{evaluation.dataset}: kin scores from {evaluation.model}", parse_math=False)
+    with atomic(path) as draft:
+        figure.savefig(draft, dpi=110, format=path.suffix[1:] or "png")
