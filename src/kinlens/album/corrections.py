@@ -2,7 +2,8 @@
 
 import datetime
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Literal, get_args
 
 from kinlens.album.errors import AlbumError, NotInAlbumError
 from kinlens.album.people import Person, Sex, Who, find_person, pin
@@ -10,6 +11,7 @@ from kinlens.album.pools import settle
 from kinlens.album.store import LISTED, Album, Database, column, listed, one
 from kinlens.album.tree.storage import editing_tree, link_by_name
 
+Fact = Literal["name", "born", "sex"]
 LONGEST_NAME = 120
 
 
@@ -32,8 +34,9 @@ def name_person(
     *,
     born: int | None = None,
     sex: Sex | None = None,
+    clear: Collection[Fact] = (),
 ) -> Person:
-    """Set whichever of a name, a year of birth and a sex is given. Namesakes stay two people."""
+    """Set whichever facts are given, and remove those in `clear`. Namesakes stay two people."""
     name = None if name is None else clean_name(name)
     if born is not None and not 1000 <= born <= datetime.date.today().year:
         raise AlbumError(f"expected a year of birth such as 1948, got {born}")
@@ -41,6 +44,8 @@ def name_person(
         raise AlbumError(f"expected the sex f or m, got {sex!r}")
     with album.writing() as db:
         person = find_person(album, db, who)
+        if clear:
+            person = _clear(album, db, person, clear)
         _describe(album, db, person, name, born, sex)
         pin(db, person.id)
         settle(album, db)
@@ -97,6 +102,17 @@ def split_person(album: Album, who: Who, faces: Sequence[int], to: Who | None = 
         pin(db, person.id, target)
         settle(album, db)
         return find_person(album, db, target)
+
+
+def _clear(album: Album, db: Database, person: Person, facts: Collection[Fact]) -> Person:
+    for fact in set(get_args(Fact)) & set(facts):
+        db.execute(f"UPDATE people SET {fact} = NULL WHERE id = ?", (person.id,))
+    cleared = find_person(album, db, person.id)
+    if person.individual:
+        with editing_tree(album, db) as tree:
+            tree.rename(person.individual, person.label, cleared.label)
+            tree.clear(person.individual, born="born" in facts, sex="sex" in facts)
+    return cleared
 
 
 def _describe(

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from kinlens.arrays import Floats, Pixels, unit
+from kinlens.arrays import Pixels
 
 
 def compress(crop: Pixels) -> bytes:
@@ -16,9 +16,3 @@ def compress(crop: Pixels) -> bytes:
 
 def expand(jpeg: bytes) -> Pixels:
     return np.asarray(Image.open(io.BytesIO(jpeg)))
-
-
-def sketch(jpeg: bytes) -> Floats:
-    """A unit vector that a change of size, exposure or compression hardly moves."""
-    grey = np.asarray(Image.open(io.BytesIO(jpeg)).convert("L").reduce(4), dtype=np.float32)
-    return unit((grey - grey.mean()).ravel())

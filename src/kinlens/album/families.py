@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinlens.album.errors import NotInAlbumError
 from kinlens.album.linkage import Clusters
 from kinlens.album.people import Person, select_people
 from kinlens.album.pools import Pools, load_pools
-from kinlens.album.store import Album, Database, get_meta, one, page, set_meta
+from kinlens.album.store import LISTED, Album, Database, get_meta, listed, one, page, set_meta
 from kinlens.album.tree.storage import load_tree
 from kinlens.arrays import Floats, Ints
 
@@ -171,6 +172,15 @@ def list_families(
             Family(family, size, select_people(db, "family = ?", family, limit=members))
             for family, size in sizes
         ]
+
+
+def get_family(album: Album, family: int, offset: int = 0, limit: int | None = None) -> Family:
+    """One family as last computed, with a page of its members."""
+    with album.reading() as db:
+        where, values = f"family IN {LISTED}", listed([family])
+        if not (size := one(db, f"SELECT count(*) FROM people WHERE {where}", values)):
+            raise NotInAlbumError(f"{album.path}: no family {family}")
+        return Family(family, size, select_people(db, where, values, offset=offset, limit=limit))
 
 
 def _version(db: Database) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kinlens.album.errors import AlbumError, NotInAlbumError
-from kinlens.album.people import HAS_NO_FILE, Who, find_person
+from kinlens.album.people import HAS_NO_FILE, Who, find_person, photo_of
 from kinlens.album.pools import settle
 from kinlens.album.store import LISTED, Album, Database, column, listed, one, shown
 from kinlens.album.tree.storage import editing_tree
@@ -24,15 +24,17 @@ def forget(
     *,
     people: Iterable[Who] = (),
     photos: Iterable[Path | str] = (),
+    photos_with: Iterable[int] = (),
     missing: bool = False,
 ) -> Forgotten:
-    """Remove people, photos or folders of them and, if `missing`, photos that have no file left.
+    """Remove people, photos or folders, the `photos_with` some faces, and the `missing` photos.
 
     The photos themselves are never touched. A person's record in the tree is emptied, and keeps
     only its place, so that their relatives stay joined.
     """
     with album.writing() as db:
         before = _totals(db)
+        with_faces = [photo_of(album, db, face) for face in photos_with]
         doomed = [find_person(album, db, who) for who in people]
         theirs = f"FROM faces WHERE person IN {LISTED}"
         ids = listed(each.id for each in doomed)
@@ -42,7 +44,8 @@ def forget(
             with editing_tree(album, db) as tree:
                 for individual in individuals:
                     tree.blank(individual)
-        ids = listed(photo for path in photos for photo in _photos_at(album, db, Path(path)))
+        at_paths = [photo for path in photos for photo in _photos_at(album, db, Path(path))]
+        ids = listed([*at_paths, *with_faces])
         db.execute(
             f"REPLACE INTO forgotten_photos SELECT digest FROM photos WHERE id IN {LISTED}",
             (ids,),

@@ -3,12 +3,15 @@
 import os
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from kinlens.album.errors import AlbumError, NotInAlbumError
 from kinlens.album.store import LISTED, Album, Database, get_meta, listed, one, page, shown
+from kinlens.errors import PhotoError
+from kinlens.faces.photos import Photo, read_photo
 
 Sex = Literal["f", "m"]
 Who = int | str  # a person's number, or their name
@@ -128,6 +131,29 @@ def photo_path(album: Album, face: int) -> Path:
     """Where the face's photo was last seen."""
     with album.reading() as db:
         return Path(os.fsdecode(_face_row(album, db, face, "path")[0]))
+
+
+def open_photo(album: Album, face: int, longest: int | None = None) -> Photo:
+    """The face's photo, only if its file still holds what was indexed."""
+    with album.reading() as db:
+        stored, digest = _face_row(album, db, face, "path, digest")
+    path = Path(os.fsdecode(stored))
+    with suppress(PhotoError):
+        if path.is_file() and (photo := read_photo(path, longest)).digest == digest:
+            return photo
+    raise NotInAlbumError(f"{shown(path)}: gone or changed since it was indexed")
+
+
+def faces_beside(album: Album, face: int) -> list[tuple[AlbumFace, Person | None]]:
+    """Every face of this face's photo, from left to right, with its person."""
+    with album.reading() as db:
+        faces = select_faces(db, "photo = ? ORDER BY x", photo_of(album, db, face))
+        people = people_by_id(db, (each.person for each in faces if each.person))
+    return [(each, people.get(each.person or 0)) for each in faces]
+
+
+def photo_of(album: Album, db: Database, face: int) -> int:
+    return _face_row(album, db, face, "photo")[0]
 
 
 def find_person(album: Album, db: Database, who: Who) -> Person:

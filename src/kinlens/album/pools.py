@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from kinlens.models import Model
 
 PEOPLE_PER_BLOCK = 256
+COPY = 0.95  # an identity cosine that two different photos hardly reach
+FEW_FACES = 50  # past this, a few copies change nothing
 
 
 @dataclass(frozen=True)
@@ -54,17 +56,22 @@ class Pools:
     def joined(cls, parts: Sequence["Pools"]) -> "Pools":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    @classmethod
+    def single(
+        cls, photos: int, flaws: Floats, kin: Floats, identity: Floats | None, person: int = 0
+    ) -> "Pools":
+        identity = np.empty(0, np.float32) if identity is None else identity
+        return cls(np.array([person]), np.array([photos]), flaws[None], kin[None], identity[None])
+
 
 def pool(model: "Model", vectors: Vectors, flaws: Floats, photos: int, person: int = 0) -> Pools:
     """One person's faces as one row."""
-    identity = np.empty((1, 0), np.float32) if vectors.identity is None else vectors.identity
-    return Pools(
-        np.array([person]),
-        np.array([photos]),
-        flaws.mean(axis=0, keepdims=True),
-        model.pool(vectors.kin)[None],
-        identity.mean(axis=0, keepdims=True),
-    )
+    identity = vectors.identity
+    if identity is not None:
+        if 1 < len(identity) <= FEW_FACES:  # a resized copy is no second witness
+            photos = min(photos, (~np.tril(identity @ identity.T > COPY, -1).any(axis=1)).sum())
+        identity = identity.mean(axis=0)
+    return Pools.single(photos, flaws.mean(axis=0), model.pool(vectors.kin), identity, person)
 
 
 def pack(vector: Floats | None) -> bytes:
@@ -138,13 +145,14 @@ def _pool_person(album: Album, db: Database, person: int) -> Pools | None:
     ids, photos, flaws, vectors = faces_of(db, person)
     if not len(ids):
         return None
-    row = pool(album.model_in(db), vectors, flaws, len(set(photos.tolist())), person)
+    count = len(set(photos.tolist()))
+    row = pool(album.model_in(db), vectors, flaws, count, person)
     merit = -flaws.sum(axis=1)
     if vectors.identity is not None:
         merit += 3 * vectors.identity @ row.identity[0]  # a typical face, never a stray one
     db.execute(
         "UPDATE people SET faces = ?, photos = ?, cover = ? WHERE id = ?",
-        (len(ids), int(row.photos[0]), int(ids[merit.argmax()]), person),
+        (len(ids), count, int(ids[merit.argmax()]), person),
     )
     return row
 

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 
+import numpy as np
+
 from kinlens.album.boxes import Box, match_boxes, pair_up
 from kinlens.album.corrections import clean_name
-from kinlens.album.crops import sketch
+from kinlens.album.crops import expand
 from kinlens.album.errors import AlbumError
 from kinlens.album.examining import Findings, FoundFace
 from kinlens.album.people import BY_TAG
@@ -13,7 +15,6 @@ from kinlens.album.store import Database, column, one, set_meta
 
 SAME_FACE_OVERLAP = 0.3  # between two detectors
 SAME_SPOT_OVERLAP = 0.8  # between two saves of one photo
-SAME_CROP_LIKENESS = 0.9
 BOX = "x, y, width, height"
 
 
@@ -100,12 +101,18 @@ def _add_faces(
 
 def _inherit(db: Database, earlier: int, faces: Sequence[FoundFace]) -> dict[int, tuple[int, int]]:
     """In an edited photo, each face keeps its person. The version before the edit then goes."""
+    from kinlens.faces.copies import copies_among
+
     old = db.execute(
         "SELECT person, pinned, jpeg FROM faces JOIN crops ON face = id WHERE photo = ?", (earlier,)
     ).fetchall()
-    sketches = [sketch(jpeg) for *_, jpeg in old]
-    likeness = [[float(new @ each) for each in sketches] for new in (sketch(f.jpeg) for f in faces)]
-    pairs = pair_up(likeness, SAME_CROP_LIKENESS)
+    if not (old and faces):
+        return {}
+    crops = (
+        np.array([expand(jpeg) for jpeg in jpegs])
+        for jpegs in ([f.jpeg for f in faces], [row[2] for row in old])
+    )
+    pairs = pair_up(copies_among(*crops).tolist(), True)
     loses_work = any(row[1] for index, row in enumerate(old) if index not in pairs.values())
     if pairs and not loses_work and not one(db, "SELECT 1 FROM files WHERE photo = ?", earlier):
         db.execute("DELETE FROM photos WHERE id = ?", (earlier,))

@@ -10,14 +10,15 @@ import numpy as np
 from kinlens.album.boxes import Box, overlap
 from kinlens.album.errors import AlbumError
 from kinlens.album.people import AlbumFace, Who, find_person, people_by_id, select_faces
-from kinlens.album.pools import Pools, faces_of, load_pools, pool
+from kinlens.album.pools import Pools, faces_of, load_pools
 from kinlens.album.store import Album, Database
 from kinlens.album.weighing import companions, standard_score, weigh
 from kinlens.arrays import Floats, Ints
+from kinlens.progress import log
 
 if TYPE_CHECKING:
+    from kinlens.evidence.subject import Photos, Subject
     from kinlens.faces.face import Face
-    from kinlens.faces.photos import Source
     from kinlens.models import Model
 
 CLOSE_RELATIVES = 5  # how many a person is taken to have in an album
@@ -68,25 +69,34 @@ class Search:
 
 def search_photo(
     album: Album,
-    photo: "Source",
+    photos: "Photos",
     top: int = 20,
     prior: float | None = None,
     *,
     face: int | None = None,
 ) -> Search:
-    """Search with a photo. `face` numbers its faces from 1, left to right."""
-    return search_faces(album, [album.model.find_faces(photo)[(face or 1) - 1]], top, prior)
+    """Search with a photo, or a list or folder of one person's. `face` counts from the left."""
+    from kinlens.evidence.subject import find_subject
+
+    subject = find_subject(photos, album.model, face, "--face")
+    for note in subject.notes:
+        log.info(note)
+    return _search_subject(album, subject, top, prior)
 
 
 def search_faces(
     album: Album, faces: Sequence["Face"], top: int = 20, prior: float | None = None
 ) -> Search:
     """Search for one person, given their faces as `album.model.find_faces` finds them."""
-    model = album.model
-    vectors = model.encode(np.stack([face.crop for face in faces]))
-    flaws, photos = np.stack([face.flaws for face in faces]), len({face.photo for face in faces})
-    spots = [(face.photo, face.box) for face in faces]
-    return search_pooled(album, pool(model, vectors, flaws, photos), spots, top, prior)
+    from kinlens.evidence.subject import Subject
+
+    return _search_subject(album, Subject.of(faces, album.model), top, prior)
+
+
+def _search_subject(album: Album, subject: "Subject", top: int, prior: float | None) -> Search:
+    probe = Pools.single(len(subject.faces), subject.flaws, subject.kin, subject.identity)
+    spots = [(face.photo, face.box) for face in subject.faces]
+    return search_pooled(album, probe, spots, top, prior)
 
 
 def search_pooled(
@@ -164,6 +174,7 @@ def _search(
 
     sample = weigh(model, probe, everyone[:: max(len(everyone) // SAMPLE, 1)]).separation[0]
     chance = expected_by_chance(weights.uncut[0, chosen], sample, candidates)
+    otherwise = rule.decide(-1) if rule else None
     people, matches = people_by_id(db, near.person[chosen]), []
     for row, by_chance in zip(chosen, chance.tolist(), strict=True):
         person = people[near.person[row]]
@@ -181,7 +192,7 @@ def _search(
                 prior=float(priors[row]),
                 probability=float(odds[row] / (1 + odds[row])),
                 by_chance=by_chance,
-                same_person=bool(same[row]) if rule or same[row] else None,
+                same_person=True if same[row] else otherwise,
             )
         )
     return Search(matches, candidates, usual, model.name)

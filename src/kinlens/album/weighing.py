@@ -35,7 +35,7 @@ def weigh(model: "Model", a: Pools, b: Pools, together: Ints | int = 0) -> Weigh
 
     curve = model.calibration.pair
     apart = Conditions(a.photos[:, None], b.photos[None], a.flaws[:, None], b.flaws[None])
-    shared = replace(apart, shared=together / np.minimum(apart.photos_a, apart.photos_b))
+    shared = replace(apart, shared=(together / np.sqrt(np.outer(a.photos, b.photos))).clip(max=1))
     scores, trust = model.compare(a.kin, b.kin), curve.trust(apart)
     # With normal scores ln LR = d z - d^2 / 2, so a typical stranger (z = 0) gives d away.
     stranger = trust * curve.unbounded(np.median(model.calibration.non_kin_scores), apart)

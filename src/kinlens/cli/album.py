@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
 from kinlens import album as albums
 from kinlens.album import Album, AlbumError
+from kinlens.album.corrections import Fact
 from kinlens.album.indexing import OnProgress, existing_paths
 from kinlens.album.people import Sex
 from kinlens.album.tree.editing import Relation
@@ -89,12 +90,15 @@ def name(
     name: Annotated[str | None, typer.Argument()] = None,
     born: Annotated[int | None, typer.Option(metavar="YEAR")] = None,
     sex: Annotated[Sex | None, typer.Option(case_sensitive=False)] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="First remove all three.")] = False,
 ) -> None:
     """Name a person. A year of birth and a sex narrow down their place in the tree."""
-    if (name, born, sex) == (None, None, None):
-        raise typer.BadParameter("give a NAME, --born or --sex")
+    if (name, born, sex, clear) == (None, None, None, False):
+        raise typer.BadParameter("give a NAME, --born, --sex or --clear")
     opened = Album(album)
-    named = albums.name_person(opened, person, name, born=born, sex=sex)
+    named = albums.name_person(
+        opened, person, name, born=born, sex=sex, clear=get_args(Fact) if clear else ()
+    )
     _print_person(named)
     for other in albums.list_people(opened, matching=name) if name else ():
         if other.name == named.name and other.id != named.id:

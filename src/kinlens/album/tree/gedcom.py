@@ -30,6 +30,7 @@ SEXES: dict[str, Sex] = {"F": "f", "M": "m"}
 NOT_BY_BIRTH = re.compile(r"adop|foster|step|seal|guard|other|related|private", re.IGNORECASE)
 ABOUT = 5  # years either way
 SLASH = "\N{DIVISION SLASH}"  # stands in for "/", which would start a surname
+CHARSET = re.compile(r"^1 CHAR .*\n(2 .*\n)*", re.MULTILINE)
 LINE = re.compile(r"\d{1,2} (@[^@]+@ )?\w+( .*)?", re.DOTALL)
 
 
@@ -56,12 +57,9 @@ class Gedcom:
         lines = list(_lines(text, name))
         if lines[-1].strip() != "0 TRLR":
             raise TreeError(f"{name}: the file is cut short, as it does not end with 0 TRLR")
-        tree = cls("\n".join(lines) + "\n")
+        tree = cls(CHARSET.sub("1 CHAR UTF-8\n", "\n".join(lines) + "\n", count=1))
         if tree.document.parse_warnings:
             raise TreeError(f"{name}: {tree.document.parse_warnings[0]}")
-        if charset := tree.document.header.find("CHAR"):
-            charset.set_payload("UTF-8")
-            charset.children.clear()
         try:
             tree.pedigree().elders_first()
         except TreeError as error:
@@ -100,6 +98,15 @@ class Gedcom:
                 self._seat(_value(link))
         if born and born != _individual(record).born:
             _line(_line(record, "BIRT"), "DATE").set_payload(str(born))
+
+    def clear(self, individual: str, *, born: bool, sex: bool) -> None:
+        record = self.document.xrefs[individual]
+        if sex and (line := record.find("SEX")):
+            line.remove()
+        if born and (birth := record.find("BIRT")):
+            birth.children = [each for each in birth.children if each.tag != "DATE"]
+            if not birth.children:
+                birth.remove()
 
     def rename(self, individual: str, old: str, new: str) -> None:
         """Only a name that kinlens wrote. One from the user's own file stays."""

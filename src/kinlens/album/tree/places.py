@@ -36,7 +36,6 @@ class Fitting:
 
     inherited: float = 1.0  # the correlation of two scores, for each share of genes
     common: float = 0.1  # their correlation in any case: one family is alike in origin and era
-    falloff: float = 1.0  # resemblance goes as (2 r) to this power
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ class Places:
         )
         np.fill_diagonal(correlation, 1)
         precision = np.linalg.inv(correlation)
-        expected = sparse.csr_array((2 * self.shares) ** settings.falloff)
+        expected = sparse.csr_array(2 * self.shares)
         pulls = separation * (standard_score(pairs.uncut, separation) @ precision)
         # m' C^-1 m for every newcomer and place, from the few relatives that each place has.
         energy = np.empty((len(separation), len(self.places)))

@@ -1,0 +1,74 @@
+"""How well people are grouped into families: python experiments/album_families.py DATA
+
+The F-score is over pairs of people, given who is who, and then over pairs of faces of different
+people, from an album that grouped the faces itself. --tune searches `families.Joining` instead.
+"""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import typer
+from album_common import Faces, album_of, load_faces, pairwise, rows_by
+
+from kinlens.album import list_families
+from kinlens.album.families import Joining, group_people
+from kinlens.album.linkage import Clusters
+from kinlens.arrays import Ints, unit
+from kinlens.models import Model, load_model
+
+SHOWN = "{}: precision {:.3f}, recall {:.3f}, F {:.3f}"
+
+
+class People:
+    def __init__(self, model: Model, faces: Faces) -> None:
+        groups = list(faces.rows_of.values())
+        self.model, self.pools = model, faces.pooled(model, groups)
+        self.family = faces.family[[rows[0] for rows in groups]]
+        row = np.unique(faces.person, return_inverse=True)[1]
+        self.photos = [np.unique(row[rows]).tolist() for rows in rows_by(faces.photo).values()]
+
+    def score(self, settings: Joining, company: bool) -> tuple[float, float, float]:
+        labels = group_people(
+            self.model, self.pools, self.photos if company else (), None, settings
+        )
+        return pairwise(labels, self.family)
+
+    def score_cosines(self, threshold: float) -> tuple[float, float, float]:
+        count = len(self.pools)
+        clusters = Clusters(unit(self.pools.identity), np.ones(count), np.arange(count))
+        return pairwise(clusters.agglomerate(threshold, threshold), self.family)
+
+
+def whole_album(model: Model, faces: Faces, photo: Ints) -> tuple[float, float, float]:
+    with album_of(model, faces.vectors, faces.flaws, photo) as (album, people):
+        family = {p.id: each.id for each in list_families(album) for p in each.members}
+    labels = np.array([family.get(person, -person) for person in people.tolist()])
+    return pairwise(labels, faces.family, ignoring=faces.person)
+
+
+def main(data: Path, model: str = "sface", tune: bool = False) -> None:
+    loaded = load_model(model)
+    tuning = People(loaded, load_faces(data, loaded, "tune"))
+    if tune:
+        for company, weight in product((0, 0.5, 1, 2, 4), (0, 0.5, 1)):
+            grid = [Joining(each, company, weight) for each in np.arange(0.6, 2.7, 0.2).round(1)]
+            scores = " ".join(f"{tuning.score(each, company > 0)[2]:.2f}" for each in grid)
+            print(f"{grid[0]} and up by 0.2: {scores}")
+        return
+    faces = load_faces(data, loaded, "validation")
+    people = People(loaded, faces)
+    print(f"{len(people.pools)} people in {len(set(people.family))} families")
+    if faces.vectors.identity is not None:
+        threshold = max(np.arange(0.05, 0.5, 0.01), key=lambda t: tuning.score_cosines(t)[2])
+        print(
+            SHOWN.format(f"identity cosines at {threshold:.2f}", *people.score_cosines(threshold))
+        )
+    print(SHOWN.format("resemblance", *people.score(Joining(), company=False)))
+    print(SHOWN.format("company", *people.score(Joining(), company=True)))
+    print(SHOWN.format("album, crops alone", *whole_album(loaded, faces, np.arange(len(faces)))))
+    print(SHOWN.format("album, photos known", *whole_album(loaded, faces, faces.photo)))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,149 @@
+"""How often a hidden person's place in the tree comes first: python experiments/album_tree.py DATA
+
+Each member of each reserved family is hidden in turn, and their record is taken out of the tree
+unless it holds others together. Sexes are known and years of birth are not. Only the hidden
+person's photos that show no one else of the family are used, unless said.
+--tune searches `places.Fitting` on the tuning families instead.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import typer
+from album_common import Faces, load_faces, rows_by
+
+from kinlens.album import TreeError
+from kinlens.album.tree.editing import Relation, connect
+from kinlens.album.tree.gedcom import Gedcom
+from kinlens.album.tree.pedigree import Pedigree
+from kinlens.album.tree.places import Fitting, Places
+from kinlens.album.weighing import Weights, weigh
+from kinlens.arrays import Bools, Floats, Ints
+from kinlens.models import Model, load_model
+from kinlens.relations import KINDS, SPOUSE
+from kinlens.scores.intervals import interval
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`pairs` has a row for the hidden person, and one for a stranger."""
+
+    family: int
+    places: Places
+    prior: Floats
+    right: Bools
+    pairs: Weights
+
+
+def build_tree(faces: Faces, members: list[int]) -> tuple[Gedcom, dict[int, str]]:
+    """From the family's links. One that contradicts those before it is passed over."""
+    tree, people = Gedcom(), faces.dataset.people
+    ids = {each: tree.add_individual(people[each].name, None, people[each].sex) for each in members}
+    links = [link for link in faces.dataset.links if link.a in ids and link.b in ids]
+    relations: dict[str, Relation] = {"parent": "parent", "sibling": "sibling", SPOUSE: "spouse"}
+    for kind, link in product(relations, links):
+        if KINDS.get(link.relation, link.relation) == kind:
+            draft = Gedcom(tree.text())
+            with suppress(TreeError):
+                connect(draft, ids[link.a], relations[kind], ids[link.b])
+                tree = tree if draft.pedigree().contradictions() else draft
+    return tree, ids
+
+
+def hide(tree: Gedcom, individual: str) -> tuple[Pedigree, set[str]]:
+    """The tree without someone, and the keys that would put them back."""
+    whole, tree = tree.pedigree(), Gedcom(tree.text())
+    home = whole.birth_union.get(individual)
+    raised = [union for union in whole.unions_of[individual] if union.children]
+    if len(raised) + bool(home) > 1:
+        return whole, {f"is:{individual}"}
+    for union in whole.unions_of[individual] + ([home] if home else []):
+        tree.leave(union.id, individual)
+    tree.document.remove_record(individual)
+    keys = {f"parent:{child}" for union in raised for child in union.children}
+    if home:
+        keys |= {f"child:{home.id}", *(f"sibling:{each}" for each in home.children)}
+        keys |= {f"child:{each}" for each in home.partners if len(home.partners) == 1}
+    return tree.pedigree(), keys
+
+
+def trials(model: Model, faces: Faces, own_photos: bool) -> Iterator[Trial]:
+    random = np.random.default_rng(0)
+    for family, rows in rows_by(faces.family).items():
+        members = np.unique(faces.person[rows]).tolist()
+        tree, ids = build_tree(faces, members)
+        for hidden in members:
+            others = [each for each in members if each != hidden]
+            mine, theirs = faces.rows_of[hidden], [faces.rows_of[each] for each in others]
+            if others and not own_photos:
+                mine = mine[~np.isin(faces.photo[mine], faces.photo[np.concatenate(theirs)])]
+            if not (others and len(mine)):
+                continue
+            pedigree, keys = hide(tree, ids[hidden])
+            places = Places(pedigree, [ids[each] for each in others])
+            prior = places.prior(None, faces.dataset.people[hidden].sex)
+            right = np.array([f"{p.role}:{p.anchor}" in keys for p in places.places], bool)
+            if not prior[right].any():  # related by marriage only, or too remotely
+                continue
+            stranger = faces.rows_of[random.choice(faces.person[faces.family != family])]
+            together = np.zeros((2, len(theirs)), int)
+            together[0] = [len(np.intersect1d(faces.photo[mine], faces.photo[r])) for r in theirs]
+            newcomers = faces.pooled(model, [mine, stranger[: len(mine)]])
+            pairs = weigh(model, newcomers, faces.pooled(model, theirs), together)
+            yield Trial(family, places, prior, right, pairs)
+
+
+def credit(scores: Floats, right: Bools, top: int) -> float:
+    """The chance that the right place is among the first `top`, if ties are broken by lot."""
+    best = scores[right].max()
+    ahead, level = (scores > best + 1e-9).sum(), np.isclose(scores, best, 0, 1e-9).sum()
+    return float(np.clip((top - ahead) / level, 0, 1))
+
+
+def measure(trial: Trial, settings: Fitting) -> dict[str, float]:
+    allowed = trial.prior > 0
+    prior, right = trial.prior[allowed], trial.right[allowed]
+    odds, strangers = prior * 10 ** trial.places.log10_lr(trial.pairs, settings)[:, allowed]
+    return {
+        "first": credit(np.log(odds), right, 1),
+        "in the first three": credit(np.log(odds), right, 3),
+        "first by chance": 1 / len(prior),
+        "in the first three by chance": min(3 / len(prior), 1),
+        "first by the prior alone": credit(prior, right, 1),
+        "stated probability of the first, if in the tree": odds.max() / odds.sum(),
+        "log loss": np.log((odds.sum() + 1) / odds[right].sum() * (strangers.sum() + 1)) / 2,
+    }
+
+
+def interval_of_mean(values: Floats, families: Ints) -> Floats:
+    return interval(lambda rows: values[rows].mean(), families)
+
+
+def main(data: Path, model: str = "sface", tune: bool = False) -> None:
+    loaded = load_model(model)
+    faces = load_faces(data, loaded, "tune" if tune else "reserved")
+    for own_photos in (False, True):
+        found = list(trials(loaded, faces, own_photos))
+        families = np.array([trial.family for trial in found])
+        print(f"shared photos: {own_photos}; {len(found)} people of {len(set(families))} families")
+        grid = product((0, 0.3, 0.6, 0.9), (0, 0.1, 0.2))
+        for settings in [Fitting(*values) for values in grid] if tune else [Fitting()]:
+            figures = defaultdict(list)
+            for trial in found:
+                for name, value in measure(trial, settings).items():
+                    figures[name].append(value)
+            means = {name: round(float(np.mean(values)), 3) for name, values in figures.items()}
+            if tune:
+                print(f"  {settings}: first {means['first']}, log loss {means['log loss']}")
+            else:
+                ends = interval_of_mean(np.array(figures["first"]), families)
+                print(f"  {means}\n  first, 95% interval: {ends.round(3)}")
+
+
+if __name__ == "__main__":
+    typer.run(main)

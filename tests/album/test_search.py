@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from kinlens import album as albums
+from kinlens.album import Album, AlbumError, pools, search
+from kinlens.album.search import expected_by_chance
+from kinlens.scores.calibration import Conditions
+
+
+def labels(matches):
+    return [match.label for match in matches]
+
+
+def test_a_newcomer_finds_parents_and_siblings(named, tmp_path, paint):
+    result = albums.search_photo(named, paint(tmp_path / "eve.png", "eve"))
+    assert set(labels(result.matches[:4])) == {"ann", "bob", "cal", "dot"}
+    assert (result.themselves, result.candidates, result.prior) == ([], 10, 0.5)
+    ratios = [match.log10_lr for match in result.matches]
+    assert ratios == sorted(ratios, reverse=True)
+    assert result.matches[0].by_chance < 0.01 < 1 < result.matches[-1].by_chance
+
+
+def test_the_person_themselves_is_set_apart(named, photos, tmp_path, paint):
+    for photo in (photos / "zed2.png", paint(tmp_path / "zed.png", "zed")):
+        result = albums.search_photo(named, photo, top=3)
+        assert labels(result.themselves) == ["zed"] == labels(result.matches[:1])
+        assert set(labels(result.relatives)) == {"xia", "yan"}
+    assert albums.search_photo(named, photos / "zed2.png").matches[0].path.endswith("zed2.png")
+
+
+def test_a_twin_in_the_same_photo_is_a_relative(album, photos, paint):
+    albums.add_photos(album, [paint(photos / "twins.png", "eve", "eve")])
+    result = albums.search_photo(album, photos / "twins.png", face=2)
+    assert [match.box[0] for match in result.themselves] == [112]
+    assert (result.relatives[0].box[0], result.relatives[0].together) == (0, 1)
+
+
+def test_the_ratio_is_the_models_own_for_the_pooled_photos(named, photos, painted):
+    model = painted["painted"]
+
+    def pooled(*spots):
+        crops = [model.find_faces(photos / name)[tile].crop for name, tile in spots]
+        return model.pool(model.encode(np.stack(crops)).kin)
+
+    ann = pooled(("ann1.png", 0), ("ann2.png", 0), ("groups/home.png", 0))
+    bob = pooled(("bob1.png", 0), ("bob2.png", 0), ("groups/home.png", 1))
+    gran, cal = (
+        pooled(("gran1.png", 0), ("gran2.png", 0)),
+        pooled(("cal1.png", 0), ("cal2.png", 0), ("groups/home.png", 2)),
+    )
+    found = {m.label: m for m in albums.search_person(named, "cal", prior=0.2).matches}
+    for label, vector, shared in (("ann", ann, 1 / 3), ("bob", bob, 1 / 3), ("gran", gran, 0)):
+        expected = model.calibration.log10_lr(cal @ vector, Conditions(shared=shared))
+        assert found[label].log10_lr == pytest.approx(expected, abs=0.01)
+        assert found[label].probability == pytest.approx(1 / (1 + 4 / 10**expected), abs=0.01)
+    assert "cal" not in found
+
+
+def test_a_large_album_lowers_the_prior(tmp_path, painted, paint, monkeypatch):
+    monkeypatch.setattr(pools, "PEOPLE_PER_BLOCK", 8)
+    album = Album(tmp_path / "crowd.album", create=True)
+    crowd = paint(tmp_path / "crowd.png", *map(str, range(48)), "ann", "bob")
+    albums.add_photos(album, [crowd, paint(tmp_path / "cal.png", "cal")])
+    everyone = albums.search_photo(album, tmp_path / "cal.png", top=3)
+    assert everyone.prior == 5 / 51
+    assert {match.box[0] // 112 for match in everyone.relatives} == {48, 49}
+    monkeypatch.setattr(search, "SHORTLIST", 6)
+    shortlisted = albums.search_photo(album, tmp_path / "cal.png", top=3)
+    assert labels(shortlisted.matches) == labels(everyone.matches)
+
+
+def test_by_chance_counts_simulated_strangers():
+    random = np.random.default_rng(0)
+    separations = random.uniform(0.8, 2.5, 200_000)
+    strangers = (separations * random.normal(size=200_000) - separations**2 / 2) / np.log(10)
+    levels = np.array([-0.5, 0.5, 1.2])
+    expected = expected_by_chance(levels, separations[:5000], 200_000)
+    assert expected == pytest.approx((strangers > levels[:, None]).sum(axis=1), rel=0.06)
+
+
+def test_a_search_sees_another_process_s_change(named):
+    assert "dot" in labels(albums.search_person(named, "cal").matches)
+    albums.merge_people(Album(named.path), ["cal", "dot"])
+    assert "dot" not in labels(albums.search_person(named, "cal").matches)
+
+
+def test_an_empty_album_and_a_wrong_prior(tmp_path, photos, painted):
+    album = Album(tmp_path / "empty.album", create=True)
+    assert albums.search_photo(album, photos / "ann1.png").matches == []
+    with pytest.raises(AlbumError, match="prior"):
+        albums.search_photo(album, photos / "ann1.png", prior=float("nan"))
+
+
+def test_a_resized_copy_is_no_second_photo(named, photos):
+    Image.open(photos / "sam1.png").save(photos / "copy.jpg", quality=90)
+    albums.add_photos(named, [photos])
+    sam = albums.get_person(named, "sam")
+    with named.reading() as db:
+        assert (sam.photos, pools.load_pools(named, db).of([sam.id]).photos[0]) == (3, 2)

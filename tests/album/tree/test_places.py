@@ -1,0 +1,108 @@
+import io
+
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+
+from kinlens import album as albums
+from kinlens.album import NotInAlbumError, suggest_places
+from kinlens.album.tree.gedcom import Gedcom
+from kinlens.album.tree.places import Fitting, Places
+from kinlens.album.weighing import Weights, standard_score
+
+PLACED = ["@I1@", "@I3@", "@I4@", "@I5@", "@I6@"]  # Gran, Ann, Bob, Cal and the adopted Sam
+
+
+@pytest.fixture
+def places(gedcom):
+    return Places(Gedcom.read(io.BytesIO(gedcom.encode()), "").pedigree(), PLACED)
+
+
+def test_shares_of_genes(places):
+    shares = {p.key: row.tolist() for p, row in zip(places.places, places.shares * 8, strict=True)}
+    assert shares["child:F2"] == [2, 4, 4, 4, 0]
+    assert shares["child:F1"] == [4, 4, 0, 2, 0]
+    assert shares["is:I2"] == [0, 4, 0, 2, 0]
+    assert shares["child:I5"] == [1, 2, 2, 4, 0]
+    assert shares["sibling:I4"] == shares["parent:I4"] == [0, 0, 4, 2, 0]
+    assert "parent:I5" not in shares
+    assert (places.among_placed[3] * 8).tolist() == [2, 4, 4, 8, 0]
+
+
+def test_the_ratio_is_that_of_two_normal_densities(places):
+    random, settings = np.random.default_rng(0), Fitting(inherited=0.6, common=0.2)
+    ratios, separation = random.normal(size=(3, 5)), random.uniform(1, 2, (3, 5))
+    found = places.log10_lr(Weights(ratios, ratios, separation), settings)
+    correlation = np.where(np.eye(5), 1, 0.2 + 0.8 * 0.6 * places.among_placed)
+    for row, z in enumerate(standard_score(ratios, separation)):
+        for place, shares in enumerate(places.shares):
+            there = multivariate_normal(2 * shares * separation[row], correlation).logpdf(z)
+            stranger = multivariate_normal(np.zeros(5), correlation).logpdf(z)
+            assert found[row, place] == pytest.approx((there - stranger) / np.log(10))
+
+
+def test_one_relative_gives_the_pairs_own_ratio():
+    tree = Gedcom()
+    alone = tree.add_individual("Ann", None, None)
+    ratio = np.array([[0.7]])
+    found = Places(tree.pedigree(), [alone]).log10_lr(Weights(ratio, ratio, np.array([[1.6]])))
+    assert found == pytest.approx(np.full((1, 3), 0.7))
+
+
+@pytest.mark.parametrize(
+    ("born", "sex", "expected"),
+    [
+        (1980, "f", {"child:F2", "child:I5", "child:F1", "sibling:I4"}),
+        (
+            1880,
+            "f",
+            {"parent:I1", "sibling:I1", "parent:I4", "sibling:I4", "parent:I2", "sibling:I2"},
+        ),
+    ],
+)
+def test_generations_bound_even_undated_places(places, born, sex, expected):
+    allowed = {p.key for p, x in zip(places.places, places.prior(born, sex), strict=True) if x}
+    assert allowed - {"parent:I6", "sibling:I6", "child:I6"} == expected
+
+
+def test_all_the_relatives_together_find_the_place(planted, photos, paint):
+    albums.add_photos(planted, [paint(photos / "aunt.png", "aunt")])
+    aunt = albums.list_people(planted)[-1].id
+    best = {each.person.id: each for each in albums.list_suggestions(planted)}
+    dot, gramps = (albums.get_person(planted, name).id for name in ("dot", "gramps"))
+    assert {each: best[each].place for each in best} == {
+        dot: "child:F2",
+        gramps: "is:I2",
+        aunt: "child:F1",
+    }
+    assert best[dot].description == "child of Bob and Ann"
+    assert best[dot].probability > 0.9
+    assert sum(each.probability for each in suggest_places(planted, "zed", 99)) < 0.1
+
+
+def test_only_an_accepted_suggestion_is_a_fact(planted, gedcom, facts):
+    albums.reject_place(planted, "dot", "child:F2")
+    assert "child:F2" not in [each.place for each in suggest_places(planted, "dot", 99)]
+    assert albums.export_gedcom(planted) == gedcom
+    assert "dot" not in albums.tree_svg(planted, faces=False)
+    albums.accept_place(planted, "gramps", "is:I2")
+    albums.accept_place(planted, "dot", "child:F2")
+    assert (["Ann", "Bob"], ["Cal", "dot"], ["Sam"]) in facts(planted)["unions"]
+    assert "André Müller" in facts(planted)["faces"]
+
+
+def test_every_suggested_place_can_be_accepted(planted):
+    albums.name_person(planted, "zed", born=1975, sex="m")
+    suggestions = suggest_places(planted, "zed", 99)
+    assert len(suggestions) >= 4
+    for each in suggestions:
+        albums.accept_place(planted, "zed", each.place)
+        albums.unplace(planted, "zed")
+    for place in ("is:I2", "parent:I1", "nonsense"):
+        with pytest.raises(NotInAlbumError, match="no place"):
+            albums.accept_place(planted, "zed", place)
+
+
+def test_a_split_off_face_is_flagged(planted):
+    part = albums.split_person(planted, "cal", [albums.list_faces(planted, "cal")[0].id])
+    assert suggest_places(planted, part.id)[0].maybe_same.name == "cal"
