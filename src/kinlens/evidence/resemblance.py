@@ -1,7 +1,7 @@
 """Which parts of two faces carry their resemblance.
 
 A part's share is its Shapley value: what showing it adds to the score, averaged over every choice
-of the other parts. A hidden part is blurred, in both faces.
+of the other parts. A hidden part is blurred, in one face at a time: two blurs would look alike.
 """
 
 from math import comb
@@ -32,7 +32,8 @@ def resemblance(a: Pixels, b: Pixels, model: Model) -> dict[str, float]:
     def encode(crop: Pixels) -> Floats:
         return model.encode(np.array([_showing(crop, flags) for flags in shown])).kin
 
-    scores = model.compare_pairs(*in_parallel(encode, (a, b)))
+    first, second = in_parallel(encode, (a, b))
+    scores = (model.compare(first, second[-1:]) + model.compare(second, first[-1:]))[:, 0] / 2
     return dict(zip(PARTS, shapley_values(scores).tolist(), strict=True))
 
 

@@ -31,3 +31,13 @@ def look(pixels: Pixels, landmarks: Floats) -> tuple[Floats, float]:
     grey = cv2.cvtColor(geometry.warp(pixels, matrix, WINDOW), cv2.COLOR_RGB2GRAY)
     points, upright = _network()(standardised(grey[None]))  # type: ignore[arg-type]
     return geometry.apply(geometry.invert(matrix), points[0]), float(upright[0])
+
+
+def refine(pixels: Pixels, landmarks: Floats) -> Floats:
+    """Steadier landmarks than a detector's, which move with every resizing of the photo."""
+    for _ in range(2):
+        better, upright = look(pixels, landmarks)
+        if upright < 0.5:
+            break
+        landmarks = better
+    return landmarks

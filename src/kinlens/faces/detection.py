@@ -31,9 +31,6 @@ class Detector(Protocol):
     def detect(self, pixels: Pixels) -> list[Detection]:
         """The faces that stand roughly upright."""
 
-    def refine(self, pixels: Pixels, landmarks: Floats) -> Floats:
-        """Better landmarks, from a close look that does not depend on the photo's size."""
-
     def guess(self, pixels: Pixels) -> Floats:
         """The likeliest landmarks in a picture that is known to show a face."""
 

@@ -12,6 +12,7 @@ from kinlens.faces.viola_jones import ViolaJones
 from kinlens.faces.yunet import YuNet
 
 WORKING_SIDE = 960
+SUBJECT_SIDE = 1600
 MOST_ROLL = 50
 SURELY_UPRIGHT = 0.99
 
@@ -47,11 +48,11 @@ class FaceFinder:
             found, key=lambda each: each.box[2] - np.hypot(*each.centre - middle), default=None
         )
         rough = best.landmarks if best else self.detector.guess(pixels)
-        return self.detector.refine(pixels, rough), bool(found)
+        return aligner.refine(pixels, rough), bool(found)
 
     def cut_subject(self, source: Source) -> tuple[Pixels, Floats, bool]:
         """The aligned crop too, from a file."""
-        pixels = read_photo(source, 1600).pixels
+        pixels = read_photo(source, SUBJECT_SIDE).pixels
         landmarks, found = self.locate_subject(pixels)
         return geometry.align(pixels, landmarks), landmarks, found
 
@@ -81,7 +82,7 @@ class FaceFinder:
         def in_photo(points: Floats) -> Floats:
             return geometry.unturn(points, turns, pixels.shape) * photo.scale
 
-        landmarks = self.detector.refine(pixels, detection.landmarks)
+        landmarks = aligner.refine(pixels, detection.landmarks)
         crop = geometry.align(pixels, landmarks)
         corners = np.array([detection.box[:2], detection.box[:2] + detection.box[2:]])
         corners = in_photo(corners.clip(0, np.array(pixels.shape[1::-1]) - 1)).round()

@@ -26,14 +26,11 @@ class ViolaJones(threading.local):  # a cascade cannot be shared between threads
         checked = [whole, *(self._check(pixels, rough) for rough in self._propose(pixels))]
         return without_overlaps(each for each in checked if each)
 
-    def refine(self, pixels: Pixels, landmarks: Floats) -> Floats:
-        return aligner.look(pixels, landmarks)[0]
-
     def guess(self, pixels: Pixels) -> Floats:
         height, width = pixels.shape[:2]
         side = min(height, width)
         rough = geometry.template_in(side, fill=1.1) + np.array([width - side, height - side]) / 2
-        return self.refine(pixels, rough)
+        return aligner.look(pixels, rough)[0]
 
     def _propose(self, pixels: Pixels) -> list[Floats]:
         if self._cascade is None:

@@ -37,7 +37,8 @@ class YuNet:
         found += [each.scaled(1 / factor) for each in self._from_afar(usual, LEAST_SCORE)]
         return without_overlaps(found)
 
-    def refine(self, pixels: Pixels, landmarks: Floats) -> Floats:
+    def look_closely(self, pixels: Pixels, landmarks: Floats) -> Floats:
+        """YuNet's own landmarks, from a window that does not depend on the photo's size."""
         target = geometry.template_in(WINDOW, fill=0.6)
         matrix = geometry.fit_similarity(landmarks, target)
         for each in self._run(geometry.warp(pixels, matrix, WINDOW), 0.5):

@@ -12,7 +12,9 @@ from torch.nn import functional
 from kinlens.arrays import Floats, Pixels
 from kinlens.faces import geometry
 from kinlens.faces.aligner import WINDOW, WINDOW_TEMPLATE, standardised
+from kinlens.faces.finder import SUBJECT_SIDE
 from kinlens.faces.photos import read_photo
+from kinlens.faces.yunet import YuNet
 from kinlens.learning.corpus import Corpus
 from kinlens.learning.export import export
 from kinlens.learning.layers import convolution
@@ -52,11 +54,12 @@ class Aligner(nn.Module):
 
 
 def train_aligner(corpus: Corpus, target: Path, run: Run, steps: int) -> None:
-    """Learn from the landmarks that the corpus's detector found."""
+    """Learn from the landmarks that YuNet gives."""
     rows = corpus.rows("fit")
     marks = corpus.column(lambda faces: faces.landmarks)[rows]
-    faces = [_at_window_scale(corpus.data.paths[r], m) for r, m in zip(rows, marks, strict=True)]
-    scenes = [_grey(Path(str(files("skimage") / "data" / name))) for name in SCENES]
+    teacher, paths = YuNet(), corpus.data.paths
+    faces = [_taught(teacher, paths[row], rough) for row, rough in zip(rows, marks, strict=True)]
+    scenes = [_grey(read_photo(str(files("skimage") / "data" / name)).pixels) for name in SCENES]
     run.seeded("aligner")
     network = Aligner().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -75,13 +78,16 @@ def train_aligner(corpus: Corpus, target: Path, run: Run, steps: int) -> None:
     export(network, target, torch.zeros(2, 1, WINDOW, WINDOW))
 
 
-def _grey(path: Path) -> Pixels:
-    return cv2.cvtColor(read_photo(path, 1600).pixels, cv2.COLOR_RGB2GRAY)  # type: ignore[return-value]
+def _grey(pixels: Pixels) -> Pixels:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)  # type: ignore[return-value]
 
 
-def _at_window_scale(path: Path, landmarks: Floats) -> tuple[Pixels, Floats]:
+def _taught(teacher: YuNet, path: Path, rough: Floats) -> tuple[Pixels, Floats]:
+    """The picture in grey at about the window's scale, and the teacher's landmarks in it."""
+    pixels = read_photo(path, SUBJECT_SIDE).pixels
+    landmarks = teacher.look_closely(pixels, rough)
     factor = 1.2 * WINDOW / geometry.face_size(landmarks)
-    return geometry.resized(_grey(path), factor), (landmarks + 0.5) * factor - 0.5
+    return geometry.resized(_grey(pixels), factor), (landmarks + 0.5) * factor - 0.5
 
 
 def _draw(

@@ -22,6 +22,7 @@ from kinlens.scores.calibration_fit import fit_curve
 
 TRIALS = 4000
 PHOTO_COUNTS = (1, 2, 3, 5, 8)
+FEWEST_IN_LAWS = 10  # fewer should not carry half the weight of the non-kin
 RELATIVES_PASSING = 0.02
 QUANTILES = np.linspace(0.0025, 0.9975, 200)
 
@@ -84,7 +85,9 @@ class Calibrator:
 
     def _trio_curve(self, pair: Curve) -> Curve | None:
         trios = sampling.trios_in(self._data, "tune")
+        by_marriage = sampling.trios_by_marriage(self._data, "tune")
         others = [sampling.strangers_like(self._data, trios, self._rng)]
+        others += [by_marriage] if len(by_marriage) >= FEWEST_IN_LAWS else []
         cells = [
             Cell(sampling.draw(self._data, trios, others, TRIALS, self._rng, photos=photos))
             for photos in ((1,), PHOTO_COUNTS)

@@ -9,7 +9,7 @@ import numpy as np
 from kinlens.arrays import Bools, Floats, Ints
 from kinlens.datasets.dataset import KinDataset, Link, Part
 from kinlens.errors import DatasetError
-from kinlens.relations import KINDS
+from kinlens.relations import KINDS, SPOUSE
 
 People = Sequence[Sequence[int]]
 
@@ -44,6 +44,13 @@ def trios_in(data: KinDataset, part: Part) -> list[tuple[int, int, int]]:
         if KINDS.get(link.relation) == "parent":
             parents[link.b][link.relation[0]] = link.a
     return [(of["f"], of["m"], child) for child, of in parents.items() if len(of) == 2]
+
+
+def trios_by_marriage(data: KinDataset, part: Part) -> list[tuple[int, int, int]]:
+    """(father, mother, their child's spouse)."""
+    couples = [(link.a, link.b) for link in links_in(data, part) if link.relation == SPOUSE]
+    spouse = dict(couples) | {b: a for a, b in couples}
+    return [(f, m, spouse[child]) for f, m, child in trios_in(data, part) if child in spouse]
 
 
 def strangers_like(data: KinDataset, kin: People, rng: np.random.Generator) -> People:
@@ -109,13 +116,14 @@ def _together(
     return [own[data.source_of[own] == source][:1] for own in pictures]
 
 
-def tuning_pairs(data: KinDataset, part: Part, rng: np.random.Generator) -> Trials:
+def tuning_pairs(
+    data: KinDataset, part: Part, rng: np.random.Generator, count: int = 6000
+) -> Trials:
     """Relatives and strangers, one picture each, from different photographs."""
     kin = [(link.a, link.b) for link in links_in(data, part) if link.is_blood]
-    strangers = strangers_like(data, kin, rng)
-    if trials := draw(data, kin, [strangers], 6000, rng):
+    if trials := draw(data, kin, [strangers_like(data, kin, rng)], count, rng):
         return trials
     raise DatasetError(
-        f'{data.name}: the "{part}" part needs two or more families '
-        "with relatives seen in different photographs"
+        f'{data.name}: too little to train on. The "{part}" part of its families needs two or '
+        "more with relatives seen in different photographs"
     )

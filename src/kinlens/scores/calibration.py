@@ -12,7 +12,7 @@ from kinlens.relations import Kind
 
 LARGEST_LOG10_LR = 3.0
 TELLING_LOG10_LR = float(np.log10(3))  # weaker evidence than this is inconclusive
-TERMS = ("constant", "pooling", "shared", *get_args(Kind))
+TERMS = ("constant", "pooling", "shared", "both blurred", *get_args(Kind))
 PerTerm = Annotated[list[float], Field(min_length=len(TERMS), max_length=len(TERMS))]
 Bound = Annotated[float, Field(ge=0, le=LARGEST_LOG10_LR)]
 Shrinkage = Annotated[float, Field(ge=0)]
@@ -45,7 +45,9 @@ class Conditions:
     def terms(self) -> list[Any]:
         """The values of `TERMS`."""
         kinds = (np.asarray(self.kind) == kind for kind in get_args(Kind))
-        return [1.0, self.pooling, np.asarray(self.shared), *kinds]
+        # Blur makes strangers alike, when both have it.
+        blurred = (np.minimum(self.flaws_a, self.flaws_b) + np.zeros(3))[..., 1]
+        return [1.0, self.pooling, np.asarray(self.shared), blurred, *kinds]
 
 
 class Stored(BaseModel):
@@ -65,7 +67,7 @@ class Curve(Stored):
     highest: tuple[Bound, Bound] = (LARGEST_LOG10_LR, LARGEST_LOG10_LR)
 
     def unbounded(self, scores: ArrayLike, conditions: Conditions) -> Floats:
-        """The ratio for flawless faces, before it is cut off."""
+        """The ratio before it is shrunk and cut off."""
         terms = conditions.terms()
         log_slope = sum(weight * term for weight, term in zip(self.log_slope, terms, strict=True))
         centre = sum(weight * term for weight, term in zip(self.centre, terms, strict=True))

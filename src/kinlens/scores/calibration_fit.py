@@ -49,6 +49,7 @@ def fit_curve(
         return cllr(ratios(curve_at(change)), kin, weights) + RIDGE * penalised @ change**2
 
     limits = [(-8, 8)] * (2 * count) + [(0, 0 if like else 8)] * 3
+    limits[TERMS.index("both blurred")] = (0, 0)  # or it could undo the shrinkage
     curve = curve_at(minimize(cost, np.zeros(len(start)), method="L-BFGS-B", bounds=limits).x)
     fitted, pooling = ratios(curve), np.broadcast_to(conditions.pooling, scores.shape)
     single, pooled = pooling == 0, pooling >= WELL_POOLED

@@ -1,0 +1,93 @@
+"""The filtered contractive RBM (Eq. 4 to 14), as tensors."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kinlens.learning.device import fast_products
+
+FILTER_SIZE = 3
+
+
+class Machine(nn.Module):
+    """E(v, h) = visible term - a.h - sum over units j of h_j W_j . (f_k(j) * v).
+
+    Unit j of H is in group k = j K // H. The visible term is |v - b|^2 / 2 if `gaussian`, and
+    -b.v if not. With no filters and no contraction this is the plain RBM.
+    """
+
+    def __init__(self, shape: tuple[int, int], hidden: int, filters: int, gaussian: bool) -> None:
+        """`shape` is the image that the filters see: (1, n) for a code, which is no image."""
+        super().__init__()
+        self.shape, self.gaussian = shape, gaussian
+        self.weights = nn.Parameter(0.01 * torch.randn(shape[0] * shape[1], hidden))
+        self.visible_bias = nn.Parameter(torch.zeros(len(self.weights)))
+        self.hidden_bias = nn.Parameter(torch.zeros(hidden))
+        height = FILTER_SIZE if shape[0] > 1 else 1
+        start = 0.1 * torch.randn(filters, height, FILTER_SIZE)
+        start[:, height // 2, FILTER_SIZE // 2] += 1
+        self.filters = nn.Parameter(start)
+        self.group = nn.Buffer(torch.arange(hidden) * filters // hidden, persistent=False)
+
+    def effective_weights(self) -> Tensor:
+        """F_k^T W_j. Filtering the weights is the same as filtering the data, and then folds away."""
+        if not len(self.filters):
+            return self.weights
+        # Units as channels, in the memory order that the weights already have.
+        images = self.weights.view(1, *self.shape, -1).permute(0, 3, 1, 2)
+        kernels = self.filters.flip(1, 2)[self.group, None]
+        filtered = functional.conv2d(images, kernels, padding="same", groups=len(kernels))
+        return filtered.permute(0, 2, 3, 1).reshape(self.weights.shape)
+
+    def free_energy(self, visible: Tensor) -> Tensor:
+        """-log of the sum of exp(-E) over all hidden states."""
+        hidden = functional.softplus(visible @ self.effective_weights() + self.hidden_bias).sum(-1)
+        if self.gaussian:
+            return (visible - self.visible_bias).square().sum(-1) / 2 - hidden
+        return -visible @ self.visible_bias - hidden
+
+    def contrast(
+        self,
+        visible: Tensor,
+        contraction: float,
+        seen: Tensor | None = None,
+        kept: Tensor | None = None,
+    ) -> Tensor:
+        """One step of contrastive divergence. Gives the reconstruction v', and sets each `grad`.
+
+        The loss is the batch's mean of F(v) - F(v') + contraction |dh/dv|^2, with v' held fixed.
+        `seen` and `kept` mask the visible and hidden units that dropout leaves (Eq. 15).
+        """
+        effective = self.effective_weights()
+        with torch.no_grad(), fast_products(visible.device):
+            weights, count = effective.detach(), len(visible)
+            cast = weights.to((visible[:0] @ weights[:, :1]).dtype)
+
+            def up(states: Tensor) -> Tensor:
+                return _masked((states @ cast + self.hidden_bias).sigmoid_(), kept)
+
+            data = _masked(visible, seen)
+            hidden = up(data)
+            mean = (torch.rand_like(hidden) < hidden).to(cast.dtype) @ cast.T + self.visible_bias
+            fantasy = _masked(mean if self.gaussian else mean.sigmoid_(), seen)
+            pull = -hidden
+            if contraction:
+                slopes = (hidden * (1 - hidden)).square_().mul_(2 * contraction)
+                pull += slopes * (1 - 2 * hidden) * (weights * weights).sum(0)
+            pulls = torch.cat([pull, up(fantasy)]).div_(count)
+            gradient = (torch.cat([data, fantasy]).T @ pulls).to(weights.dtype)
+            if contraction:
+                gradient.addcmul_(weights, slopes.mean(0))
+            self.hidden_bias.grad = pulls.sum(0)
+            self.visible_bias.grad = (fantasy - data).mean(0)
+        if len(self.filters):
+            self.weights.grad, self.filters.grad = torch.autograd.grad(
+                effective, (self.weights, self.filters), gradient
+            )
+        else:
+            self.weights.grad = gradient
+        return fantasy
+
+
+def _masked(values: Tensor, mask: Tensor | None) -> Tensor:
+    return values if mask is None else values * mask

@@ -1,0 +1,126 @@
+"""Training KVRL: pre-training without labels, optional fine-tuning, then the pair classifier."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kinlens.arrays import Floats, batches
+from kinlens.faces.regions import REGION_SIZE, region_vectors
+from kinlens.learning.autoencoder import Autoencoder
+from kinlens.learning.contrastive import kin_vectors, train_encoder
+from kinlens.learning.corpus import Corpus
+from kinlens.learning.dbn import BLOCK, DBN, on_disk
+from kinlens.learning.export import export
+from kinlens.learning.kvrl import Hierarchy
+from kinlens.learning.pair_network import PairNetwork
+from kinlens.learning.plots import draw_filters
+from kinlens.learning.pretrained import PretrainedLayer
+from kinlens.learning.rbm import RBM
+from kinlens.learning.run import Run, optimise
+from kinlens.learning.settings import Settings
+from kinlens.learning.trials import tuning_pairs
+from kinlens.models.card import GreyRegions
+from kinlens.scores.rates import auc
+
+SETTLING_FACES = 2048
+
+
+def train_kvrl(run: Run, corpus: Corpus, settings: Settings, folder: Path) -> GreyRegions:
+    prepare = GreyRegions(regions=settings.regions)
+    network, stacks = pretrain(run, corpus, settings)
+    pictured = {
+        region: (dbn.layers_[0].filters_, dbn.layers_[0].weights_)
+        for region, dbn in zip(settings.regions, stacks, strict=True)
+    }
+    draw_filters(pictured, folder / "filters.png")
+    if steps := settings.contrastive.steps:
+        train_encoder(run, network, prepare, corpus, settings.contrastive, steps)
+    classifier = _train_classifier(run, network, prepare, corpus, settings.classifier_steps)
+    export(network, folder / "encoder.onnx", torch.zeros(2, len(stacks), REGION_SIZE**2))
+    pair = torch.zeros(2, 2, len(classifier.mean))
+    export(classifier, folder / "pair.onnx", *map(torch.clone, pair), int8=False)
+    return prepare
+
+
+def pretrain(run: Run, corpus: Corpus, settings: Settings) -> tuple[Hierarchy, list[DBN]]:
+    """Both stages, layer by layer. With no epochs, the same network with random weights."""
+    options = settings.pretraining
+    rows = run.seeded("faces").permutation(corpus.rows("fit"))[: options.most_faces]
+    # Stacks are kept by what shaped them, so runs that differ only later share them.
+    causes = (corpus.key, settings.encoder, options.model_dump_json())
+    first, second = (Run.keyed(run.seed, *causes, *more) for more in ((), settings.regions))
+    first.curves = second.curves = run.curves
+    stacks, pixels = [], []
+    with ExitStack() as files:
+        for region in settings.regions:
+            cut = (region_vectors(corpus.crops[b], [region])[:, 0] for b in batches(rows, 256))
+            pixels.append(files.enter_context(on_disk(len(rows), cut)))
+            dbn = make_stack(settings, options.first_stage, on_pixels=True)
+            stacks.append(dbn.fit(pixels[-1], run=first, stage=region))
+
+        def joined(blocks: Sequence[Floats]) -> Floats:
+            return np.hstack([dbn.transform(b) for dbn, b in zip(stacks, blocks, strict=True)])
+
+        codes = map(joined, zip(*(batches(each, BLOCK) for each in pixels), strict=True))
+        fusion = make_stack(settings, options.second_stage, on_pixels=False)
+        fusion.fit(files.enter_context(on_disk(len(rows), codes)), run=second, stage="fusion")
+        sample = torch.as_tensor(np.stack([each[:SETTLING_FACES] for each in pixels], axis=1))
+    tuning = settings.contrastive
+    network = Hierarchy(stacks, fusion, tuning.input_dropout, tuning.dropout)
+    network.settle(sample.float(), keep_function=options.epochs > 0)
+    return network, stacks
+
+
+def make_stack(settings: Settings, sizes: Sequence[int], on_pixels: bool) -> DBN:
+    return DBN([_layer(settings, size, on_pixels and not n) for n, size in enumerate(sizes)])
+
+
+def _layer(settings: Settings, size: int, on_pixels: bool) -> PretrainedLayer:
+    options = settings.pretraining
+    common = options.model_dump(include={"epochs", "momentum", "weight_decay"}) | {
+        "n_hidden": size,
+        "visible": "gaussian" if on_pixels else "bernoulli",
+        "learning_rate": options.rate if on_pixels else options.upper_rate,
+        "batch_size": options.batch,
+    }
+    if settings.encoder == "sdae":
+        return Autoencoder(noise=options.input_dropout, **common)
+    has_filters = settings.encoder == "fcdbn" and (on_pixels or options.filter_codes)
+    return RBM(
+        n_filters=options.filters if has_filters else 0,
+        image_shape=(REGION_SIZE, REGION_SIZE) if on_pixels else None,
+        contraction=0 if settings.encoder == "dbn" else options.contraction,
+        input_dropout=options.input_dropout if on_pixels else 0,
+        **options.model_dump(include={"dropout", "filter_rate", "filter_decay"}),
+        **common,
+    )
+
+
+def _train_classifier(
+    run: Run, network: Hierarchy, prepare: GreyRegions, corpus: Corpus, steps: int
+) -> PairNetwork:
+    """On pairs of the fitting families, in both orders, stopped on the tuning families."""
+    rng = run.seeded("classifier pairs")
+    fitting = tuning_pairs(corpus.data, "fit", rng, count=40_000)
+    tuning = tuning_pairs(corpus.data, "tune", rng)
+    rows = np.unique(np.concatenate([*fitting.firsts(), *tuning.firsts()]))
+    vectors = kin_vectors(network, prepare, corpus, rows)
+    pairs, tuning_places = (np.searchsorted(rows, each.firsts()) for each in (fitting, tuning))
+    classifier = PairNetwork(vectors[np.unique(pairs)])
+    vectors, kin = vectors.to(run.device), torch.as_tensor(fitting.kin, device=run.device)
+
+    def batch_loss(rng: np.random.Generator) -> Tensor:
+        picks = rng.choice(len(kin), 512, p=fitting.weights / fitting.weights.sum())
+        a, b = rng.permuted(pairs[:, picks], axis=0)
+        return classifier.loss(vectors[a], vectors[b], kin[picks])
+
+    def score() -> float:
+        a, b = (vectors[side] for side in tuning_places)
+        return auc((classifier(a, b) + classifier(b, a)).cpu().numpy(), tuning.kin)
+
+    optimise(run, "classifier", classifier, batch_loss, steps=steps, rate=3e-4, score=score)
+    return classifier
