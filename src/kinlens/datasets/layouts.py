@@ -25,7 +25,7 @@ LAYOUTS: dict[str, Callable[[Path], KinDataset]] = {
 def read_dataset(folder: Path | str) -> KinDataset:
     """Read the data set in a folder. People and pictures always come in the same order."""
     if not Path(folder).is_dir():
-        raise DatasetError(f"{folder}: no such folder")
+        raise DatasetError(f"{folder}: missing, or not a folder")
     if read := _reader(Path(folder).resolve()):
         return read()
     raise DatasetError(

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kinlens.arrays import Floats, Ints
+from kinlens.progress import track
 
 RESAMPLES = 1000
+SLOW_FROM = 50_000  # rows; from here a progress bar is worth showing
 
 
 def resample_groups(
@@ -47,7 +49,8 @@ def interval(
     array([1., 3.])
     """
     draws = [np.full(np.shape(statistic(np.arange(len(groups)))), np.nan)]
-    for rows in resample_groups(groups, resamples, seed):
+    samples = resample_groups(groups, resamples, seed)
+    for rows in track(samples, "Resampling", resamples) if len(groups) > SLOW_FROM else samples:
         try:
             draws.append(np.asarray(statistic(rows), dtype=float))
         except ValueError:
