@@ -1,13 +1,18 @@
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
+from fastapi.testclient import TestClient
+from PIL import Image, ImageOps
 
+from kinlens import album as albums
 from kinlens.study.creation import write_study
 from kinlens.study.folder import Design, Pair, Portrait
+from kinlens.web.app import new_app
 from kinlens.web.server import Listener
+from kinlens.web.workspace import Workspace
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 
@@ -81,3 +86,84 @@ def study(tmp_path):
     design = Design(dataset="Noise", terms="", seed=0, faces=faces, pairs=pairs, practice=[])
     blocks = np.random.default_rng(0).integers(256, size=(20, 14, 14, 3), dtype=np.uint8)
     return write_study(tmp_path / "study", design, list(blocks.repeat(8, 1).repeat(8, 2)), 5)
+
+
+@pytest.fixture(scope="package")
+def photos(tmp_path_factory, portraits):
+    """Eileen Collins and Grace Hopper: each alone, together, and Eileen mirrored."""
+    folder = tmp_path_factory.mktemp("home") / "Pictures"
+    folder.mkdir()
+    eileen, grace = (Image.open(path).convert("RGB") for path in portraits)
+    both = Image.new("RGB", (812, 512))
+    both.paste(eileen)
+    both.paste(grace.resize((300, 352)), (512, 0))
+    made = {"eileen": eileen, "grace": grace, "both": both, "mirrored": ImageOps.mirror(eileen)}
+    for name, image in made.items():
+        image.save(folder / f"{name}.jpg", quality=92)
+    (folder / "broken.jpg").write_text("not a photo")
+    return folder
+
+
+@pytest.fixture(scope="package")
+def indexed(tmp_path_factory, photos, sface):
+    album = albums.Album(tmp_path_factory.mktemp("indexed") / "family.album", sface, create=True)
+    albums.add_photos(album, [photos])
+    return album.path
+
+
+@pytest.fixture
+def workspace(tmp_path, sface):
+    """It has no album, unless the test also asks for `album`."""
+    with closing(Workspace(tmp_path / "family.album", sface)) as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def album(workspace, indexed):
+    shutil.copy(indexed, workspace.path)
+    return workspace.album
+
+
+@pytest.fixture
+def eileen(album):
+    return albums.list_people(album)[0]
+
+
+@pytest.fixture
+def grace(album):
+    return albums.list_people(album)[1]
+
+
+@pytest.fixture
+def double(album, eileen, grace):
+    """One of Eileen's faces as a person of its own: the nearest that we have to a relative."""
+    faces = albums.list_faces(album, eileen.id)
+    return albums.split_person(album, eileen.id, [f.id for f in faces if "mirrored" in f.path])
+
+
+@pytest.fixture
+def gedcom(tmp_path):
+    lines = ["0 HEAD", "1 CHAR UTF-8", "0 @I1@ INDI", "1 NAME Eileen /Collins/", "1 SEX F"]
+    lines += ["0 @I2@ INDI", "1 NAME Zoë /Unseen/", "0 TRLR", ""]
+    (path := tmp_path / "tree.ged").write_text("\n".join(lines), encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def home(photos, monkeypatch):
+    monkeypatch.setattr("kinlens.web.folders.starting_places", lambda: [photos.parent])
+    monkeypatch.setattr("kinlens.web.album_pages.starting_places", lambda: [photos.parent])
+    return photos.parent
+
+
+@pytest.fixture
+def client(workspace):
+    """Calls the app in this process."""
+    return TestClient(new_app(workspace), base_url="http://127.0.0.1:8000")
+
+
+@pytest.fixture
+def visit(workspace, serve, open_page):
+    """`visit("people")` opens that page of the app in the browser."""
+    url = serve(new_app(workspace))
+    return lambda path="", **options: open_page(url + path, base_url=url, **options)

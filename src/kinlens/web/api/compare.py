@@ -1,0 +1,127 @@
+"""Questions about uploaded photos. Nothing of them is kept."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, File, Form, UploadFile
+
+from kinlens.album import Search, search_faces
+from kinlens.errors import PhotoError
+from kinlens.evidence import Evidence, Subject, TrioEvidence, weigh, weigh_trio
+from kinlens.evidence.subject import SeveralFacesError, choose_face
+from kinlens.faces.photos import read_photo
+from kinlens.models import Model
+from kinlens.relations import Kind
+from kinlens.web.api.parameters import Limit
+from kinlens.web.uploads import MOST_PHOTOS, Upload, full_size, inline_jpeg
+from kinlens.web.workspace import Here, TheAlbum
+
+PREVIEW_SIDE = 900
+
+router = APIRouter(tags=["Compare and search"])
+Photos = Annotated[Sequence[UploadFile], File(description=f"Up to {MOST_PHOTOS}, of one person.")]
+Numbers = Annotated[Sequence[int], Form(description="For each photo, the `number` of the face.")]
+
+
+@dataclass(frozen=True)
+class SeenFace:
+    """`number` counts from 1 at the left. `box` is x, y, width and height."""
+
+    number: int
+    box: tuple[int, int, int, int]
+    too_small: bool
+    picture: str
+
+
+@dataclass(frozen=True)
+class SeenPhoto:
+    """Pictures are data URLs. `obvious` is the number of the only face, or of a dominant one."""
+
+    width: int
+    height: int
+    picture: str
+    faces: list[SeenFace]
+    obvious: int | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    people: list[Subject]
+    model: Model
+    prior: float
+    relation: Kind | None
+    same_photo: bool
+
+    def evidence(self, prior: float) -> Evidence:
+        a, b, *others = self.people
+        if others:
+            return weigh_trio(a, others[0], b, self.model, prior=prior, same_photo=self.same_photo)
+        return weigh(
+            a, b, self.model, prior=prior, relation=self.relation, same_photo=self.same_photo
+        )
+
+
+def _subject(model: Model, photos: Sequence[UploadFile], numbers: Sequence[int]) -> Subject:
+    if len(photos) > MOST_PHOTOS:
+        raise PhotoError(f"{len(photos)} photos of one person, but the limit is {MOST_PHOTOS}")
+    if numbers and len(numbers) != len(photos):
+        raise PhotoError(f"expected a face number for each of {len(photos)} photos, or none")
+    picks = [
+        choose_face(model.find_faces(upload), upload.name, numbers[place] if numbers else None)
+        for place, upload in enumerate(map(Upload, photos))
+    ]
+    return Subject.of([face for face, _ in picks], model, [note for _, note in picks if note])
+
+
+def _comparison(
+    workspace: Here,
+    a: Photos,
+    b: Photos,
+    c: Photos = (),
+    face_a: Numbers = (),
+    face_b: Numbers = (),
+    face_c: Numbers = (),
+    prior: Annotated[float, Form(gt=0, lt=1)] = 0.5,
+    relation: Annotated[Kind | None, Form()] = None,
+    same_photo: Annotated[bool, Form(description="The files were cut from one photo.")] = False,
+) -> Comparison:
+    sides = ((a, face_a), (b, face_b), (c, face_c))
+    people = [_subject(workspace.model, photos, numbers) for photos, numbers in sides if photos]
+    return Comparison(people, workspace.model, prior, relation, same_photo)
+
+
+def _search(album: TheAlbum, a: Photos, face_a: Numbers = (), limit: Limit = 20) -> Search:
+    return search_faces(album, _subject(album.model, a, face_a).faces, limit)
+
+
+Compared = Annotated[Comparison, Depends(_comparison)]
+Searched = Annotated[Search, Depends(_search)]
+
+
+@router.post("/faces")
+def find_faces(workspace: Here, photo: UploadFile) -> SeenPhoto:
+    """The faces in a photo, to choose from."""
+    upload = Upload(photo)
+    faces, obvious = workspace.model.find_faces(upload), None
+    with suppress(SeveralFacesError):
+        obvious = faces.index(choose_face(faces, upload.name)[0]) + 1
+    preview = read_photo(upload, PREVIEW_SIDE)
+    seen = [
+        SeenFace(number, face.box, face.too_small, inline_jpeg(face.crop))
+        for number, face in enumerate(faces, start=1)
+    ]
+    return SeenPhoto(*full_size(preview), inline_jpeg(preview.pixels, PREVIEW_SIDE), seen, obvious)
+
+
+@router.post("/compare")
+def compare(comparison: Compared) -> TrioEvidence | Evidence:
+    """Are `a` and `b` close blood relatives? With `c`: is `b` the child of `a` and `c`?"""
+    return comparison.evidence(comparison.prior)
+
+
+@router.post("/search")
+def search_album(search: Searched) -> Search:
+    """The album's people, ranked by the evidence that they are relatives of `a`."""
+    return search

@@ -1,0 +1,89 @@
+"""The family tree: facts, suggestions and GEDCOM."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Form, Response, UploadFile
+
+from kinlens import album as albums
+from kinlens.album import Person, Suggestion, TreeError
+from kinlens.album.tree.editing import Relation
+from kinlens.web.api.parameters import Id, Limit, PathId
+from kinlens.web.workspace import Here, TheAlbum
+
+router = APIRouter(tags=["Tree"])
+Place = Annotated[str, Body(embed=True, description="A suggestion's `place`.")]
+Someone = Annotated[Id | str, Body(description="A person's id, or an id in the tree like @I1@.")]
+
+
+class Svg(Response):
+    media_type = "image/svg+xml"
+
+
+class GedcomFile(Response):
+    media_type = "text/vnd.familysearch.gedcom"
+
+
+@router.get("/tree")
+def get_tree(album: TheAlbum) -> albums.Tree:
+    """Confirmed facts only."""
+    return albums.get_tree(album)
+
+
+@router.get("/tree.svg", response_class=Svg)
+def draw_tree(album: TheAlbum) -> Svg:
+    return Svg(albums.tree_svg(album))
+
+
+@router.get("/tree.ged", response_class=GedcomFile)
+def download_gedcom(album: TheAlbum) -> GedcomFile:
+    """The imported file, with what has been confirmed since. Never a suggestion."""
+    headers = {"Content-Disposition": 'attachment; filename="family.ged"'}
+    return GedcomFile(albums.export_gedcom(album), headers=headers)
+
+
+@router.put("/tree.ged", status_code=204)
+def import_gedcom(
+    workspace: Here, file: UploadFile, replace: Annotated[bool, Form()] = False
+) -> None:
+    """Start from a GEDCOM file. Its individuals get the faces of the people of the same name."""
+    album = workspace.ensure_album()
+    if not replace and albums.get_tree(album).individuals:
+        raise TreeError("the album has a tree already; download it, then choose to replace it")
+    albums.import_gedcom(album, file.file, file.filename or "the file", replace=replace)
+
+
+@router.post("/tree/relations", status_code=204)
+def relate(album: TheAlbum, a: Someone, relation: Annotated[Relation, Body()], b: Someone) -> None:
+    """Confirm that `a` is the parent, child, sibling or spouse of `b`, or that `a` is `b`."""
+    albums.relate(album, a, relation, b)
+
+
+@router.get("/tree/suggestions")
+def list_suggestions(album: TheAlbum, limit: Limit = 20) -> list[Suggestion]:
+    """The best place of each unplaced person for whom the faces say something."""
+    return albums.list_suggestions(album, limit)
+
+
+@router.get("/people/{person}/places")
+def suggest_places(album: TheAlbum, person: PathId, limit: Limit = 5) -> list[Suggestion]:
+    """One person's best places, however weak the evidence."""
+    return albums.suggest_places(album, person, limit)
+
+
+@router.post("/people/{person}/places/accept")
+def accept_place(album: TheAlbum, person: PathId, place: Place) -> Person:
+    """Make a suggestion a fact."""
+    albums.accept_place(album, person, place)
+    return albums.get_person(album, person)
+
+
+@router.post("/people/{person}/places/reject", status_code=204)
+def reject_place(album: TheAlbum, person: PathId, place: Place) -> None:
+    """It is never suggested for this person again."""
+    albums.reject_place(album, person, place)
+
+
+@router.delete("/people/{person}/place", status_code=204)
+def take_out_of_tree(album: TheAlbum, person: PathId, keep_record: bool = False) -> None:
+    """Take them out of all their relations or, with `keep_record`, only take their face off."""
+    albums.unplace(album, person, keep_record=keep_record)

@@ -1,0 +1,40 @@
+"""What every page of the app is given, and how a long list is cut into pages."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Query
+from fastapi.responses import HTMLResponse
+
+from kinlens.evidence import wording as verdicts
+from kinlens.web import uploads, wording
+from kinlens.web.site import page
+from kinlens.web.workspace import Workspace
+
+PageNumber = Annotated[int, Query(ge=1, le=10**6)]
+
+
+@dataclass(frozen=True)
+class Pager:
+    number: int
+    size: int
+    total: int
+
+    @property
+    def last(self) -> int:
+        return max(-(-self.total // self.size), 1)
+
+    @property
+    def current(self) -> int:
+        """A list may have shrunk since the link was made."""
+        return min(self.number, self.last)
+
+    @property
+    def offset(self) -> int:
+        return (self.current - 1) * self.size
+
+
+def show(workspace: Workspace, name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    helpers = {"say": wording, "verdicts": verdicts, "limits": uploads}
+    state = {"workspace": workspace, "job": workspace.indexer.state}
+    return page(f"app/{name}.html", status, **helpers, **state, **values)
