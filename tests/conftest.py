@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 
 from kinlens.cli.main import main
 
@@ -60,3 +61,19 @@ def cli(capsys):
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def people(portraits):
+    """The two portraits as 256x256 PIL images."""
+    collins, hopper = (Image.open(path).convert("RGB") for path in portraits)
+    return collins.crop((96, 0, 352, 256)), hopper.crop((0, 0, 512, 512)).reduce(2)
+
+
+@pytest.fixture(scope="session", params=["kvrl", "compact", "sface"])
+def shipped(request):
+    """Each shipped model in turn."""
+    from kinlens.models import load_model
+
+    name = request.param
+    return request.getfixturevalue(name) if name == "sface" else load_model(name)

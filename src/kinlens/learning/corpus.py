@@ -87,13 +87,27 @@ def read_corpus(
                 for index, person in enumerate(dataset.people)
             ]
         pictures += [
-            Picture(each.path, each.person + first, f"{number}/{each.source}")
-            for each in dataset.pictures
+            Picture(each.path, each.person + first, f"{number}/{source}")
+            for each, source in zip(dataset.pictures, _sources(dataset), strict=True)
         ]
         links += [Link(link.a + first, link.b + first, link.relation) for link in dataset.links]
     name = " and ".join(dataset.name for dataset in sets)
     data = KinDataset(name, "", tuple(people), tuple(pictures), tuple(links))
     return Corpus(tuple(sets), tuple(dataset_faces(each.paths, finder) for each in sets), data)
+
+
+def _sources(dataset: KinDataset) -> Ints:
+    """Training pairs faces of different photographs, unless that would leave it no relatives."""
+    kin = [(link.a, link.b) for link in dataset.links if link.is_blood]
+    of = [set(dataset.source_of[pictures]) for pictures in dataset.pictures_of]
+    if not kin or any(len(of[a] | of[b]) > 1 for a, b in kin):
+        return dataset.source_of
+    log.warning(
+        "In %s relatives always share a photograph, so the model will take shared light and colour "
+        "for kinship. Its ratios will not hold for other photos.",
+        dataset.name,
+    )
+    return np.arange(len(dataset.pictures))
 
 
 def _read_any(folder: Path) -> KinDataset:
