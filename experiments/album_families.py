@@ -4,7 +4,6 @@ The F-score is over pairs of people, given who is who, and then over pairs of fa
 people, from an album that grouped the faces itself. --tune searches `families.Joining` instead.
 """
 
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ from kinlens.album.linkage import Clusters
 from kinlens.arrays import Ints, unit
 from kinlens.models import Model, load_model
 
+CAUTIONS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
 SHOWN = "{}: precision {:.3f}, recall {:.3f}, F {:.3f}"
 
 
@@ -36,7 +36,7 @@ class People:
 
     def score_cosines(self, threshold: float) -> tuple[float, float, float]:
         count = len(self.pools)
-        clusters = Clusters(unit(self.pools.identity), np.ones(count), np.arange(count))
+        clusters = Clusters(unit(self.pools.identity), np.zeros(count), np.arange(count))
         return pairwise(clusters.agglomerate(threshold, threshold), self.family)
 
 
@@ -49,12 +49,17 @@ def whole_album(model: Model, faces: Faces, photo: Ints) -> tuple[float, float, 
 
 def main(data: Path, model: str = "sface", tune: bool = False) -> None:
     loaded = load_model(model)
-    tuning = People(loaded, load_faces(data, loaded, "tune"))
+    faces = load_faces(data, loaded, "tune")
+    tuning = People(loaded, faces)
     if tune:
-        for company, weight in product((0, 0.5, 1, 2, 4), (0, 0.5, 1)):
-            grid = [Joining(each, company, weight) for each in np.arange(0.6, 2.7, 0.2).round(1)]
-            scores = " ".join(f"{tuning.score(each, company > 0)[2]:.2f}" for each in grid)
-            print(f"{grid[0]} and up by 0.2: {scores}")
+        for count in (4, 20, len(set(tuning.family))):
+            order = np.unique(faces.family, return_inverse=True)[1]
+            albums = [People(loaded, faces[rows]) for rows in rows_by(order // count).values()]
+            print(f"albums of {count} families; F at a caution of {CAUTIONS}")
+            for company in (0, 1, 1.5, 2, 3):
+                grid = [Joining(caution, company) for caution in CAUTIONS]
+                scores = [[album.score(each, company > 0)[2] for album in albums] for each in grid]
+                print(f"  company {company}: {np.mean(scores, axis=1).round(2)}")
         return
     faces = load_faces(data, loaded, "validation")
     people = People(loaded, faces)

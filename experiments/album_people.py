@@ -1,15 +1,16 @@
 """How well faces are grouped into people: python experiments/album_people.py DATA
 
-With --tune, the same on FIW's tuning families for a range of `grouping.STRICTNESS`.
+With --tune, the same on FIW's tuning families for a range of `grouping.Grouping`.
 """
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import typer
 from album_common import Faces, PartName, album_of, load_faces, pairwise
 
-from kinlens.album.grouping import group_faces
+from kinlens.album.grouping import Grouping, group_faces
 from kinlens.arrays import Ints
 from kinlens.models import load_model
 from kinlens.relations import KINDS
@@ -37,9 +38,12 @@ def main(data: Path, model: str = "sface", tune: bool = False) -> None:
     if tune:
         faces = load_faces(data, loaded, "tune")
         assert faces.vectors.identity is not None
-        for strictness in np.arange(0.8, 1.31, 0.05):
-            labels = group_faces(faces.vectors.identity, faces.photo, strictness * rule.threshold)
-            print(f"{strictness:.2f}: {describe(faces, labels)}")
+        for values in product((9, 0.6, 0.5, 0.4, 0.3), (0.7, 0.8, 0.9, 1, 1.1)):
+            settings = Grouping(*values[::-1])
+            labels = group_faces(
+                faces.vectors.identity, faces.photo, rule.threshold, settings=settings
+            )
+            print(f"{settings}: {describe(faces, labels)}")
         return
     parts: tuple[PartName, ...] = ("validation", "reserved")
     for part in parts:

@@ -3,7 +3,7 @@
 Each member of each reserved family is hidden in turn, and their record is taken out of the tree
 unless it holds others together. Sexes are known and years of birth are not. Only the hidden
 person's photos that show no one else of the family are used, unless said.
---tune searches `places.Fitting` on the tuning families instead.
+--tune searches `places.INHERITED` on the tuning families instead.
 """
 
 from collections import defaultdict
@@ -21,7 +21,7 @@ from kinlens.album import TreeError
 from kinlens.album.tree.editing import Relation, connect
 from kinlens.album.tree.gedcom import Gedcom
 from kinlens.album.tree.pedigree import Pedigree
-from kinlens.album.tree.places import Fitting, Places
+from kinlens.album.tree.places import INHERITED, Places
 from kinlens.album.weighing import Weights, weigh
 from kinlens.arrays import Bools, Floats, Ints
 from kinlens.models import Model, load_model
@@ -73,7 +73,7 @@ def hide(tree: Gedcom, individual: str) -> tuple[Pedigree, set[str]]:
 
 
 def trials(model: Model, faces: Faces, own_photos: bool) -> Iterator[Trial]:
-    random = np.random.default_rng(0)
+    random, everyone = np.random.default_rng(0), faces.pooled(model, list(faces.rows_of.values()))
     for family, rows in rows_by(faces.family).items():
         members = np.unique(faces.person[rows]).tolist()
         tree, ids = build_tree(faces, members)
@@ -94,7 +94,7 @@ def trials(model: Model, faces: Faces, own_photos: bool) -> Iterator[Trial]:
             together = np.zeros((2, len(theirs)), int)
             together[0] = [len(np.intersect1d(faces.photo[mine], faces.photo[r])) for r in theirs]
             newcomers = faces.pooled(model, [mine, stranger[: len(mine)]])
-            pairs = weigh(model, newcomers, faces.pooled(model, theirs), together)
+            pairs = weigh(model, newcomers, faces.pooled(model, theirs), together, everyone)
             yield Trial(family, places, prior, right, pairs)
 
 
@@ -105,10 +105,10 @@ def credit(scores: Floats, right: Bools, top: int) -> float:
     return float(np.clip((top - ahead) / level, 0, 1))
 
 
-def measure(trial: Trial, settings: Fitting) -> dict[str, float]:
+def measure(trial: Trial, inherited: float) -> dict[str, float]:
     allowed = trial.prior > 0
     prior, right = trial.prior[allowed], trial.right[allowed]
-    odds, strangers = prior * 10 ** trial.places.log10_lr(trial.pairs, settings)[:, allowed]
+    odds, strangers = prior * 10 ** trial.places.log10_lr(trial.pairs, inherited)[:, allowed]
     return {
         "first": credit(np.log(odds), right, 1),
         "in the first three": credit(np.log(odds), right, 3),
@@ -131,15 +131,14 @@ def main(data: Path, model: str = "sface", tune: bool = False) -> None:
         found = list(trials(loaded, faces, own_photos))
         families = np.array([trial.family for trial in found])
         print(f"shared photos: {own_photos}; {len(found)} people of {len(set(families))} families")
-        grid = product((0, 0.3, 0.6, 0.9), (0, 0.1, 0.2))
-        for settings in [Fitting(*values) for values in grid] if tune else [Fitting()]:
+        for inherited in (0, 0.15, 0.3, 0.6, 0.9) if tune else (INHERITED,):
             figures = defaultdict(list)
             for trial in found:
-                for name, value in measure(trial, settings).items():
+                for name, value in measure(trial, inherited).items():
                     figures[name].append(value)
             means = {name: round(float(np.mean(values)), 3) for name, values in figures.items()}
             if tune:
-                print(f"  {settings}: first {means['first']}, log loss {means['log loss']}")
+                print(f"  {inherited}: first {means['first']}, log loss {means['log loss']}")
             else:
                 ends = interval_of_mean(np.array(figures["first"]), families)
                 print(f"  {means}\n  first, 95% interval: {ends.round(3)}")

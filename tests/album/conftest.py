@@ -15,7 +15,7 @@ from kinlens.arrays import Vectors, unit
 from kinlens.errors import ModelError
 from kinlens.faces.face import Face
 from kinlens.faces.photos import read_photo
-from kinlens.scores.calibration import Calibration, Curve, SamePerson
+from kinlens.scores.calibration import TERMS, Calibration, Curve, SamePerson
 
 SIDE, SQUARES = 112, 14
 GENES = SQUARES**2
@@ -35,6 +35,9 @@ def noise(seed):
 
 
 def genes(name):
+    """Everyone whose name starts with "islander" has a little in common."""
+    if name.startswith("islander"):
+        return 0.6 * noise("island") + 0.8 * noise(name)
     if name not in PARENTS:
         return noise(name)
     return sum(map(genes, PARENTS[name])) / 2 + noise(name) * 0.5**0.5
@@ -64,8 +67,8 @@ class PaintedModel:
         rule = SamePerson(threshold=0.75, relatives_passing=0, same_person_passing=1)
         self.calibration = Calibration(
             pair=Curve(
-                log_slope=[np.log(20), 0, 0, 0, 0, 0],
-                centre=[0.23, 0, 0.05, 0, 0, 0],
+                log_slope=[{"constant": np.log(20)}.get(term, 0) for term in TERMS],
+                centre=[{"constant": 0.23, "shared": 0.05}.get(term, 0) for term in TERMS],
                 shrinkage=(0, 0, 0),
             ),
             same_person=rule if identity else None,

@@ -27,7 +27,7 @@ def test_resemblance_alone_joins_blood(named, model):
     albums.reencode(named, model)
     with named.reading() as db:
         people = load_pools(named, db)
-    labels = group_people(named.model, people, settings=Joining(threshold=0.6))
+    labels = group_people(named.model, people, settings=Joining(caution=0.1))
     label = {
         albums.get_person(named, int(p)).name: x for p, x in zip(people.person, labels, strict=True)
     }

@@ -91,6 +91,14 @@ def test_an_edited_photo_keeps_its_corrections(named, photos, census):
     assert (census(named), album_info(named).photos) == (before, 22)
 
 
+def test_people_stay_whole_while_their_photos_are_replaced(named, photos):
+    for path in photos.glob("dot*.png"):
+        Image.open(path).point(lambda value: value + 9).save(path)
+    seen = []
+    add_photos(named, [photos], lambda _: seen.append(albums.search_person(named, "cal").matches))
+    assert all("dot" in [match.label for match in matches] for matches in seen)
+
+
 def test_another_photo_under_an_old_name_inherits_nothing(named, photos, paint, census):
     paint(photos / "sam1.png", "eve")
     add_photos(named, [photos])

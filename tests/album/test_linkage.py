@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from kinlens.album.grouping import group_faces
+from kinlens.album.grouping import Grouping, group_faces
 from kinlens.album.linkage import Clusters
 from kinlens.arrays import unit
 
@@ -27,13 +27,13 @@ def average_linkage(vectors, threshold):
 @given(seeds, st.integers(2, 24), st.floats(0.1, 0.8))
 def test_it_is_average_linkage(seed, count, threshold):
     vectors = blobs(seed, count, 4)
-    labels = Clusters(vectors, np.ones(count), np.arange(count)).agglomerate(threshold, -1)
+    labels = Clusters(vectors, np.zeros(count), np.arange(count)).agglomerate(threshold, -1)
     assert partition(labels) == partition(average_linkage(vectors, threshold))
 
 
 def test_near_neighbours_are_enough_for_many_faces():
     vectors = blobs(0, 1500, 40, size=64)
-    labels = group_faces(vectors, np.arange(1500), 0.5)
+    labels = group_faces(vectors, np.arange(1500), 0.5, settings=Grouping(usual_crowd=9))
     assert partition(labels) == partition(average_linkage(vectors, 0.5))
 
 

@@ -5,6 +5,7 @@ from PIL import Image
 from kinlens import album as albums
 from kinlens.album import Album, AlbumError, pools, search
 from kinlens.album.search import expected_by_chance
+from kinlens.album.weighing import Weights
 from kinlens.scores.calibration import Conditions
 
 
@@ -70,13 +71,17 @@ def test_a_large_album_lowers_the_prior(tmp_path, painted, paint, monkeypatch):
     assert labels(shortlisted.matches) == labels(everyone.matches)
 
 
-def test_by_chance_counts_simulated_strangers():
+@pytest.mark.parametrize(("centre", "spread"), [(0, 1), (-0.3, 0.9)])
+def test_by_chance_counts_simulated_strangers(centre, spread):
     random = np.random.default_rng(0)
     separations = random.uniform(0.8, 2.5, 200_000)
-    strangers = (separations * random.normal(size=200_000) - separations**2 / 2) / np.log(10)
-    levels = np.array([-0.5, 0.5, 1.2])
-    expected = expected_by_chance(levels, separations[:5000], 200_000)
-    assert expected == pytest.approx((strangers > levels[:, None]).sum(axis=1), rel=0.06)
+    strangers = (
+        separations * random.normal(centre, spread, 200_000) - separations**2 / 2
+    ) / np.log(10)
+    levels = np.array([-0.5, 0.3, 0.8])
+    crowd = Weights(None, strangers[None, :20_000], separations[None, :20_000])
+    expected = expected_by_chance(levels, crowd, 200_000)
+    assert expected == pytest.approx((strangers > levels[:, None]).sum(axis=1), rel=0.1)
 
 
 def test_a_search_sees_another_process_s_change(named):

@@ -1,5 +1,6 @@
 """People into likely families, by resemblance and by who appears with whom."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,19 +9,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinlens.album.crowd import sample
 from kinlens.album.errors import NotInAlbumError
 from kinlens.album.linkage import Clusters
 from kinlens.album.people import Person, select_people
 from kinlens.album.pools import Pools, load_pools
 from kinlens.album.store import LISTED, Album, Database, get_meta, listed, one, page, set_meta
 from kinlens.album.tree.storage import load_tree
+from kinlens.album.weighing import CLOSE_RELATIVES, excess
 from kinlens.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from kinlens.models import Model
 
-CROWD = 20  # a photo of more people than this says nothing of who is family
-ANCHORS = 256
+LARGEST_PARTY = 20  # a photo of more people than this says nothing of who is family
 REVISIONS = ("revision", "tree_revision")
 
 
@@ -40,19 +42,22 @@ class Joining:
     Resemblance is measured from a typical stranger's score (0) to a typical relative's (1).
     """
 
-    threshold: float = 0.8
-    company: float = 1.0  # what being always photographed together adds
-    photo_weight: float = 0.5  # a person counts as their number of photos to this power
+    caution: float = 0.35  # how fast the threshold rises with the log of the number of people
+    company: float = 2.0  # what being always photographed together adds, in thresholds
+
+    def threshold(self, people: int) -> float:
+        """Half way in the smallest albums. The more strangers there are, the more look alike."""
+        return 0.5 + self.caution * math.log(max(people / CLOSE_RELATIVES, 1))
 
 
 class _Families(Clusters):
-    def __init__(self, vectors: Floats, weights: Floats, start: Ints, settings: Joining) -> None:
-        super().__init__(vectors, weights, start)
-        self.settings = settings
+    def __init__(self, vectors: Floats, handicaps: Floats, start: Ints, company: float) -> None:
+        super().__init__(vectors, handicaps, start)
+        self.company = company
         self.ties: defaultdict[int, defaultdict[int, float]] = defaultdict(
             lambda: defaultdict(float)
         )
-        self.outings = np.zeros(len(self.weights))
+        self.outings = np.zeros(len(self.sizes))
 
     def add_photo(self, people: list[int]) -> None:
         """Each person in it has one unit of company, shared out among the others."""
@@ -67,7 +72,7 @@ class _Families(Clusters):
         ties = self.ties[cluster]
         shared = np.array([ties.get(other, 0) for other in others.tolist()])
         outings = np.minimum(self.outings[others], self.outings[cluster]).clip(min=1)
-        return super().score(cluster, others) + self.settings.company * np.sqrt(shared / outings)
+        return super().score(cluster, others) + self.company * np.sqrt(shared / outings)
 
     def also_near(self) -> tuple[Ints, Ints]:
         pairs = [(a, b) for a, ties in self.ties.items() for b in ties if a < b]
@@ -97,17 +102,19 @@ def group_people(
     gap = float(max(relative - stranger, 1e-6))
     vectors, offset = (people.kin, stranger) if model.is_cosine else (_flatten(model, people), 0)
     start = np.arange(len(people)) if known is None else np.unique(known, return_inverse=True)[1]
-    families = _Families(vectors / gap**0.5, people.photos**settings.photo_weight, start, settings)
+    handicaps = excess(model, people, people) * np.std(calibration.non_kin_scores) / gap
+    threshold = settings.threshold(len(people))
+    families = _Families(vectors / gap**0.5, handicaps, start, settings.company * threshold)
     for seen in photos:
-        if 1 < len(seen) <= CROWD:
+        if 1 < len(seen) <= LARGEST_PARTY:
             families.add_photo(seen)
-    threshold = settings.threshold + offset / gap
+    threshold += offset / gap
     return families.agglomerate(threshold, threshold - 0.2)
 
 
 def _flatten(model: "Model", people: Pools) -> Floats:
     """Vectors whose products are near a pair classifier's scores, less a stranger's (Nyström)."""
-    anchors = people.kin[:: max(len(people) // ANCHORS, 1)]
+    anchors = people.kin[sample(len(people))]
     stranger = np.median(model.calibration.non_kin_scores)
     values, axes = np.linalg.eigh(model.compare(anchors, anchors) - stranger)
     strong = values > 0.01 * np.abs(values).max()

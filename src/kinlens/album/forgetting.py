@@ -73,9 +73,9 @@ def _totals(db: Database) -> list[int]:
 
 def _photos_at(album: Album, db: Database, path: Path) -> list[int]:
     """The photos at or below a path. Skipped files there are dropped on the way."""
-    real = path.expanduser().resolve()
+    real = path.resolve()
     folder = os.fsencode(real / "_")[:-1]
-    link = os.fsencode(path.expanduser().absolute().parent.resolve() / path.name)
+    link = os.fsencode(path.absolute().parent.resolve() / path.name)
     where = "path IN (?, ?) OR substr(path, 1, ?) = ?"
     values = (os.fsencode(real), link, len(folder), folder)
     skipped = db.execute(f"DELETE FROM files WHERE photo IS NULL AND ({where})", values).rowcount

@@ -1,20 +1,32 @@
 """Faces into people, preferring to split rather than merge."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
+from kinlens.album.crowd import crowd_level, sample
 from kinlens.album.linkage import Clusters
 from kinlens.album.pools import settle, unpack
 from kinlens.album.store import Album, Database, get_meta, set_meta
-from kinlens.arrays import Bools, Floats, Ints
+from kinlens.arrays import Bools, Floats, Ints, batches
 
 ANCHOR = -1  # the mark of a person whom the user has settled
 REGROUP_ALL_UP_TO = 20_000  # faces; past that, a small addition leaves the other people alone
 SMALL_ADDITION = 0.2
-# The mean cosine at which two groups are one person, as a multiple of the model's threshold for
-# two faces. Chosen on FIW's tuning families by experiments/album_people.py.
-STRICTNESS = 1.0
+CROWD_FACES = 2000
+SURE = 1.4  # times the model's threshold: look-alikes seldom pass it
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Multiples of the model's threshold for two faces.
+
+    Chosen on FIW's tuning families by experiments/album_people.py.
+    """
+
+    strictness: float = 1.0  # the mean cosine at which two groups are one person
+    usual_crowd: float = 0.45  # the level of the crowd, past which a face must do better
 
 
 def group_faces(
@@ -23,6 +35,7 @@ def group_faces(
     threshold: float,
     kept: Ints | None = None,
     pinned: Bools | None = None,
+    settings: Grouping = Grouping(),
 ) -> Ints:
     """A label for each face. Two faces of one photo never get the same.
 
@@ -32,12 +45,23 @@ def group_faces(
     count = len(photos)
     kept = np.zeros(count, int) if kept is None else kept
     start = np.unique(np.where(kept > 0, kept, -1 - np.arange(count)), return_inverse=True)[1]
-    people = Clusters(identity, np.ones(count), start)
+    crowd = _crowd_levels(identity, threshold) - settings.usual_crowd * threshold
+    people = Clusters(identity, crowd.clip(min=0), start)
     for cluster, photo in zip(start.tolist(), photos.tolist(), strict=True):
         people.marks[cluster].add(photo)
     for cluster in start[:0] if pinned is None else start[pinned]:
         people.marks[cluster].add(ANCHOR)
-    return people.agglomerate(threshold, 0.8 * threshold, np.unique(start[kept <= 0]))
+    least = settings.strictness * threshold
+    return people.agglomerate(least, 0.8 * least, np.unique(start[kept <= 0]))
+
+
+def _crowd_levels(identity: Floats, threshold: float) -> Floats:
+    """The crowd is one face of each sure group, as one person may be half of the album."""
+    faces = identity[sample(len(identity), CROWD_FACES)]
+    sure = Clusters(faces, np.zeros(len(faces)), np.arange(len(faces)))
+    crowd = faces[np.unique(sure.agglomerate(SURE * threshold, threshold))]
+    tops = (crowd_level(block @ crowd.T) for block in batches(identity, 4096))
+    return np.concatenate([top[0] for top in tops if top] or [np.zeros(len(identity))])
 
 
 def regroup(album: Album, *, whole: bool = False) -> None:
@@ -62,9 +86,7 @@ def regroup(album: Album, *, whole: bool = False) -> None:
                 whole or len(faces) <= REGROUP_ALL_UP_TO or np.mean(before == 0) > SMALL_ADDITION
             )
             kept = np.where(pinned > 0, before, 0) if afresh else before
-            labels = group_faces(
-                identity, photos, STRICTNESS * same_person.threshold, kept, pinned > 0
-            )
+            labels = group_faces(identity, photos, same_person.threshold, kept, pinned > 0)
         with album.writing() as db:
             if get_meta(db, "revision") == revision:  # or else the user changed something meanwhile
                 _store(db, faces, labels, before, pinned > 0)

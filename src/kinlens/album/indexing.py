@@ -16,7 +16,7 @@ from kinlens.album.examining import examine
 from kinlens.album.grouping import regroup
 from kinlens.album.people import Skipped
 from kinlens.album.pools import pack_vectors, settle
-from kinlens.album.recording import is_known, record, tidy_photos
+from kinlens.album.recording import is_known, lacks_a_cover, record, tidy_photos
 from kinlens.album.store import (
     LISTED,
     Album,
@@ -91,7 +91,7 @@ def add_photos(
 
 
 def existing_paths(paths: Iterable[Path | str]) -> list[Path]:
-    given = [Path(path).expanduser() for path in paths]
+    given = [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111 (never raises)
     for path in given:
         if not path.exists():
             raise AlbumError(f"{shown(path)}: no such file or folder")
@@ -181,6 +181,8 @@ def _read(album: Album, stamps: dict[bytes, str], progress: OnProgress) -> list[
                     found = examine(found.path, model)  # an edit has since replaced this content
                 named += record(db, found, stamps[os.fsencode(found.path)], detector)
             link_by_name(db, named)
+            if lacks_a_cover(db):
+                settle(album, db)
         known.update(found.digest for found in batch if not found.error)
         skipped += [Skipped(shown(found.path), found.error) for found in batch if found.error]
         done += len(batch)

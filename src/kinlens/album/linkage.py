@@ -39,33 +39,37 @@ def near_pairs(vectors: Floats, rows: Ints, floor: float) -> tuple[Ints, Ints]:
 
 
 class Clusters:
-    """Items with weights, which start in the clusters `start` (numbered from 0, without gaps).
+    """Items which start in the clusters `start` (numbered from 0, without gaps).
 
-    Two clusters that have a mark in common never join.
+    A pair's score is lowered by the mean of their handicaps. Two clusters that have a mark in
+    common never join.
     """
 
-    def __init__(self, vectors: Floats, weights: Floats, start: Ints) -> None:
+    def __init__(self, vectors: Floats, handicaps: Floats, start: Ints) -> None:
         count = int(start.max(initial=-1)) + 1
         self.start = start
-        self.weights = np.bincount(start, weights, count)
+        self.sizes = np.bincount(start)
         self.vectors = np.zeros((count, vectors.shape[1]), np.float32)
-        shares = (weights / self.weights[start]).astype(np.float32)
+        shares = (1 / self.sizes[start]).astype(np.float32)
         np.add.at(self.vectors, start, vectors * shares[:, None])
+        self.handicaps = np.bincount(start, shares * handicaps, count)
         self.marks: list[set[int]] = [set() for _ in range(count)]
         self._parent = np.arange(count)
         self._version = [0] * count
 
     def score(self, cluster: int, others: Ints) -> Floats:
-        return self.vectors[others] @ self.vectors[cluster]
+        products = self.vectors[others] @ self.vectors[cluster]
+        return products - (self.handicaps[others] + self.handicaps[cluster]) / 2
 
     def also_near(self) -> tuple[Ints, Ints]:
         """Pairs of clusters to score although their vectors are not near."""
         return np.empty(0, int), np.empty(0, int)
 
     def join(self, keep: int, other: int) -> None:
-        self.weights[keep] += self.weights[other]
-        share = self.weights[other] / self.weights[keep]
-        self.vectors[keep] += share * (self.vectors[other] - self.vectors[keep])
+        self.sizes[keep] += self.sizes[other]
+        share = self.sizes[other] / self.sizes[keep]
+        for means in (self.vectors, self.handicaps):
+            means[keep] += share * (means[other] - means[keep])
         self.marks[keep] |= self.marks[other]
         self.marks[other] = set()
 
@@ -120,7 +124,7 @@ class Clusters:
             if version[cluster] != seen:
                 continue
             if version[other] == other_seen:
-                if self.weights[other] > self.weights[cluster]:
+                if self.sizes[other] > self.sizes[cluster]:
                     cluster, other = other, cluster
                 self.join(cluster, other)
                 self._parent[other] = cluster

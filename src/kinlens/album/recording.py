@@ -53,6 +53,15 @@ def is_known(db: Database, digest: str | None) -> bool:
     return any(one(db, f"SELECT 1 FROM {table} WHERE digest = ?", digest) for table in tables)
 
 
+def lacks_a_cover(db: Database) -> bool:
+    """Whether someone is new, or has lost the face that shows them. Other changes can wait."""
+    query = (
+        "SELECT 1 FROM stale JOIN people ON people.id = stale.person "
+        "WHERE people.id IS NOT (SELECT person FROM faces WHERE faces.id = cover) LIMIT 1"
+    )
+    return bool(one(db, query))
+
+
 def tidy_photos(db: Database) -> None:
     """Follow moved photos, and drop those that have no file and nothing else to lose.
 

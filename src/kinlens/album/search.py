@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kinlens.album.boxes import Box, overlap
+from kinlens.album.crowd import crowd_level, sample
 from kinlens.album.errors import AlbumError
 from kinlens.album.people import AlbumFace, Who, find_person, people_by_id, select_faces
 from kinlens.album.pools import Pools, faces_of, load_pools
 from kinlens.album.store import Album, Database
-from kinlens.album.weighing import companions, standard_score, weigh
+from kinlens.album.weighing import CLOSE_RELATIVES, Weights, companions, standard_score, weigh
 from kinlens.arrays import Floats, Ints
 from kinlens.progress import log
 
@@ -21,9 +23,7 @@ if TYPE_CHECKING:
     from kinlens.faces.face import Face
     from kinlens.models import Model
 
-CLOSE_RELATIVES = 5  # how many a person is taken to have in an album
-SHORTLIST = 4000  # the best raw scores, of which the likelihood ratios are then ranked
-SAMPLE = 500
+SHORTLIST = 500  # the best raw scores, of which the likelihood ratios are then ranked
 
 
 @dataclass(frozen=True)
@@ -133,11 +133,17 @@ def shortlist(model: "Model", probe: Pools, everyone: Pools, count: int) -> Ints
     return np.sort(np.argpartition(model.compare(probe.kin, everyone.kin)[0], -count)[-count:])
 
 
-def expected_by_chance(log10_lr: Floats, separations: Floats, candidates: int) -> Floats:
-    """How many of so many strangers reach each ratio. `separations` is a sample of theirs."""
-    from scipy.special import ndtr
+def expected_by_chance(log10_lr: Floats, crowd: Weights, candidates: int) -> Floats:
+    """How many of so many strangers reach each ratio. `crowd` is the probe against a sample.
 
-    return candidates * ndtr(-standard_score(log10_lr[:, None], separations)).mean(axis=1)
+    Their standard scores are taken to be normal, with the sample's centre and upper spread.
+    """
+    normal, scores = NormalDist(), standard_score(crowd.uncut, crowd.separation)
+    if (top := crowd_level(scores)) and top[1] > 0.8:
+        centre = float(np.median(scores))
+        normal = NormalDist(centre, max((top[0][0] - centre) / normal.inv_cdf(top[1]), 0.5))
+    needed = standard_score(log10_lr[:, None], crowd.separation)
+    return candidates * (1 - np.vectorize(normal.cdf, otypes=[float])(needed)).mean(axis=1)
 
 
 def _search(
@@ -160,7 +166,7 @@ def _search(
     rows = np.union1d(rows, np.flatnonzero(np.isin(everyone.person, [*together, *own])))
     near = everyone[rows[everyone.person[rows] != probe.person[0]]]
     shared = np.array([together[person] for person in near.person.tolist()])
-    weights = weigh(model, probe, near, shared)
+    weights = weigh(model, probe, near, shared, everyone)
     priors = np.where(shared, prior or _prior(len(together)), usual)
     odds = 10 ** weights.log10_lr[0] * priors / (1 - priors)
 
@@ -172,8 +178,8 @@ def _search(
     themselves, others = order[same[order]], order[~same[order]]
     chosen = np.r_[themselves[: max(top // 2, top - len(others), 1)], others][:top]
 
-    sample = weigh(model, probe, everyone[:: max(len(everyone) // SAMPLE, 1)]).separation[0]
-    chance = expected_by_chance(weights.uncut[0, chosen], sample, candidates)
+    crowd = weigh(model, probe, everyone[sample(len(everyone))], 0, everyone)
+    chance = expected_by_chance(weights.uncut[0, chosen], crowd, candidates)
     otherwise = rule.decide(-1) if rule else None
     people, matches = people_by_id(db, near.person[chosen]), []
     for row, by_chance in zip(chosen, chance.tolist(), strict=True):

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinlens.album.crowd import crowd_level, sample
 from kinlens.album.pools import Pools
 from kinlens.album.store import Database
-from kinlens.arrays import Floats, Ints
+from kinlens.arrays import Floats, Ints, batches
 
 if TYPE_CHECKING:
     from kinlens.models import Model
 
+CLOSE_RELATIVES = 5  # how many a person is taken to have in an album
 LEAST_SEPARATION = 0.05
+PEOPLE_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,13 @@ class Weights:
     separation: Floats
 
 
-def weigh(model: "Model", a: Pools, b: Pools, together: Ints | int = 0) -> Weights:
-    """Each of `a` against each of `b`. `together` counts the photos that show both."""
+def weigh(
+    model: "Model", a: Pools, b: Pools, together: Ints | int = 0, everyone: Pools | None = None
+) -> Weights:
+    """Each of `a` against each of `b`. `together` counts the photos that show both.
+
+    What the two have in common with `everyone` in the album is no evidence, and is taken off.
+    """
     from kinlens.scores.calibration import Conditions
 
     curve = model.calibration.pair
@@ -40,9 +49,25 @@ def weigh(model: "Model", a: Pools, b: Pools, together: Ints | int = 0) -> Weigh
     # With normal scores ln LR = d z - d^2 / 2, so a typical stranger (z = 0) gives d away.
     stranger = trust * curve.unbounded(np.median(model.calibration.non_kin_scores), apart)
     separation = np.sqrt(np.maximum(-2 * np.log(10) * stranger, LEAST_SEPARATION**2))
-    return Weights(
-        curve.log10_lr(scores, shared), trust * curve.unbounded(scores, shared), separation
-    )
+    uncut = trust * curve.unbounded(scores, shared)
+    if everyone is not None:
+        common = (excess(model, a, everyone)[:, None] + excess(model, b, everyone)) / 2
+        discount = common * separation / np.log(10)
+        scores = scores - discount / (
+            trust * (curve.unbounded(1, shared) - curve.unbounded(0, shared))
+        )
+        uncut = uncut - discount
+    return Weights(curve.log10_lr(scores, shared), uncut, separation)
+
+
+def excess(model: "Model", people: Pools, everyone: Pools) -> Floats:
+    """How far above expectation the album's strangers score with each, in standard deviations."""
+    crowd, found = everyone[sample(len(everyone))], np.zeros(len(people))
+    for rows in batches(np.arange(len(people)), PEOPLE_AT_ONCE):
+        pairs = weigh(model, people[rows], crowd)
+        if top := crowd_level(standard_score(pairs.uncut, pairs.separation)):
+            found[rows] = top[0] - NormalDist().inv_cdf(top[1])
+    return found.clip(min=0)
 
 
 def standard_score(log10_lr: Floats, separation: Floats) -> Floats:

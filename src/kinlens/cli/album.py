@@ -48,6 +48,8 @@ def add(
     for each in added.skipped:
         log.warning("skipped %s: %s", each.path, each.reason)
     log.info("Files: %d read, %d unchanged, %d gone.", added.read, added.unchanged, added.gone)
+    if not (added.read or added.unchanged or added.skipped):
+        log.warning("No photos were found in %s.", ", ".join(map(str, paths)))
     _print_info(opened, json)
 
 

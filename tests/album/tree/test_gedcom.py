@@ -33,6 +33,7 @@ def test_an_imported_file_comes_back_line_for_line(planted, gedcom, facts):
         lambda text: text.replace("UTF-8", "UNICODE").encode("utf-16"),
         lambda text: text.replace("UTF-8", "ANSI").encode("cp1252"),
         lambda text: text.replace("UTF-8", "ANSEL").encode(),
+        lambda text: text.replace("2 CONT two", "two").encode(),
         lambda text: encode_ansel(text.replace("UTF-8", "ANSEL")),
     ],
 )
@@ -55,6 +56,14 @@ def test_a_bad_file_names_the_cause(gedcom, damage, cause, monkeypatch):
     monkeypatch.setattr(module, "LARGEST_FILE", 2000)
     with pytest.raises(TreeError, match=rf"tree\.ged.*{cause}"):
         read(damage(gedcom).encode())
+
+
+def test_letters_are_never_guessed(gedcom):
+    for charset, codec in (("MACINTOSH", "mac_roman"), ("UTF-8", "cp1252")):
+        with pytest.raises(TreeError, match=f"letters as {charset}; export it as UTF-8"):
+            read(gedcom.replace("UTF-8", charset).encode(codec))
+    broken = gedcom.encode().replace("ü".encode(), b"\xc3\n2 CONC \xbc")
+    assert read(broken).pedigree().individuals["@I2@"].name == "André Müller"
 
 
 def test_a_second_set_of_birth_parents_does_not_count(gedcom):

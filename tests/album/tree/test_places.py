@@ -7,7 +7,7 @@ from scipy.stats import multivariate_normal
 from kinlens import album as albums
 from kinlens.album import NotInAlbumError, suggest_places
 from kinlens.album.tree.gedcom import Gedcom
-from kinlens.album.tree.places import Fitting, Places
+from kinlens.album.tree.places import Places
 from kinlens.album.weighing import Weights, standard_score
 
 PLACED = ["@I1@", "@I3@", "@I4@", "@I5@", "@I6@"]  # Gran, Ann, Bob, Cal and the adopted Sam
@@ -30,10 +30,10 @@ def test_shares_of_genes(places):
 
 
 def test_the_ratio_is_that_of_two_normal_densities(places):
-    random, settings = np.random.default_rng(0), Fitting(inherited=0.6, common=0.2)
+    random = np.random.default_rng(0)
     ratios, separation = random.normal(size=(3, 5)), random.uniform(1, 2, (3, 5))
-    found = places.log10_lr(Weights(ratios, ratios, separation), settings)
-    correlation = np.where(np.eye(5), 1, 0.2 + 0.8 * 0.6 * places.among_placed)
+    found = places.log10_lr(Weights(ratios, ratios, separation), inherited=0.6)
+    correlation = np.where(np.eye(5), 1, 0.6 * places.among_placed)
     for row, z in enumerate(standard_score(ratios, separation)):
         for place, shares in enumerate(places.shares):
             there = multivariate_normal(2 * shares * separation[row], correlation).logpdf(z)

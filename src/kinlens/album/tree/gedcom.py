@@ -30,8 +30,9 @@ SEXES: dict[str, Sex] = {"F": "f", "M": "m"}
 NOT_BY_BIRTH = re.compile(r"adop|foster|step|seal|guard|other|related|private", re.IGNORECASE)
 ABOUT = 5  # years either way
 SLASH = "\N{DIVISION SLASH}"  # stands in for "/", which would start a surname
+LATIN = re.compile(r"ANSI|ASCII|(IBM.)?WINDOWS|.*1252|ISO.?8859.1|LATIN.?1")
 CHARSET = re.compile(r"^1 CHAR .*\n(2 .*\n)*", re.MULTILINE)
-LINE = re.compile(r"\d{1,2} (@[^@]+@ )?\w+( .*)?", re.DOTALL)
+LINE = re.compile(r"(?P<level>\d{1,2}) (@[^@]+@ )?(?P<tag>[A-Z_]\w*)( .*)?", re.DOTALL)
 
 
 class Gedcom:
@@ -44,17 +45,7 @@ class Gedcom:
         content = file.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
             raise TreeError(f"{name}: larger than the limit of {LARGEST_FILE // 10**6} MB")
-        ansel = re.search(rb"1 CHAR ANSEL", content[:4096])
-        codecs = ["utf_8"] if ansel else ["utf_8", "utf_16", "cp1252"]
-        match = charset_normalizer.from_bytes(
-            content, cp_isolation=codecs, threshold=math.inf
-        ).best()
-        text = (
-            unicodedata.normalize("NFC", decode_ansel(content))
-            if ansel and not match
-            else str(match)
-        )
-        lines = list(_lines(text, name))
+        lines = list(_lines(_decode(content, name), name))
         if lines[-1].strip() != "0 TRLR":
             raise TreeError(f"{name}: the file is cut short, as it does not end with 0 TRLR")
         tree = cls(CHARSET.sub("1 CHAR UTF-8\n", "\n".join(lines) + "\n", count=1))
@@ -174,18 +165,40 @@ class Gedcom:
         return re.sub("^@" if self.document.is_v7 else "@", "@@", name.replace("/", SLASH))
 
 
+def _decode(content: bytes, name: str) -> str:
+    declared = re.search(rb"1 CHAR ([ -~]*)", content[:4096])
+    charset = declared[1].decode().strip().upper() if declared else ""
+    if charset == "UTF-8":  # some programs break a long line inside a character
+        content = re.sub(rb"(\r?\n\d+ CONC )([\x80-\xbf]+)", rb"\2\1", content)
+    codecs = ["utf_8", "utf_16", *["cp1252"] * bool(LATIN.fullmatch(charset))]
+    match = charset_normalizer.from_bytes(content, cp_isolation=codecs, threshold=math.inf).best()
+    if match and re.match(r"\s*0 HEAD", str(match)):
+        return str(match)
+    if b"0 HEAD" not in content[:64]:
+        raise TreeError(f"{name}: not a GEDCOM file, as it does not start with 0 HEAD")
+    if charset != "ANSEL":
+        raise TreeError(
+            f"{name}: cannot read its letters as {charset or 'UTF-8'}; export it as UTF-8"
+        )
+    return unicodedata.normalize("NFC", decode_ansel(content))
+
+
 def _lines(text: str, name: str) -> Iterator[str]:
     """Without the blank lines and indents that the standard tells readers to pass over."""
-    if not re.match(r"\s*0 HEAD", text):
-        raise TreeError(f"{name}: not a GEDCOM file, as it does not start with 0 HEAD")
-    level = 0
+    level, in_note = 0, 0  # the level of a note's further lines, while in one
     for number, raw in enumerate(re.split(r"\r\n?|\n", text.rstrip("\x1a\0 \r\n")), 1):
         if not (line := raw.lstrip()):
             continue
-        if not LINE.fullmatch(line) or int(line[:2]) > level + 1:
+        if (parts := LINE.fullmatch(line)) and int(parts["level"]) <= level + 1:
+            level = int(parts["level"])
+            in_note = {"NOTE": level + 1, "TEXT": level + 1, "CONC": level, "CONT": level}.get(
+                parts["tag"], 0
+            )
+            yield line
+        elif in_note:  # some programs leave a bare line break in a note
+            yield f"{in_note} CONT {line}"
+        else:
             raise TreeError(f"{name}, line {number}: not a GEDCOM line: {line[:40]!r}")
-        level = int(line[:2])
-        yield line
 
 
 def _value(line: Structure | None) -> str:

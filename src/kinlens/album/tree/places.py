@@ -27,15 +27,10 @@ Role = Literal["is", "child", "sibling", "parent"]
 LEAST_SHARE = 1 / 8  # first cousins; past them faces say nothing
 # How likely each kind of place is before any face is seen. An assumption, not fitted.
 ROLE_ODDS = {"is": 2.0, "child": 1.0, "parent": 1.0, "sibling": 0.5}
+# The correlation of two placed faces' scores, over their share of genes. Chosen on FIW's tuning
+# families by experiments/album_tree.py.
+INHERITED = 0.3
 OTHER_SEX: dict[Sex | None, Sex] = {"f": "m", "m": "f"}
-
-
-@dataclass(frozen=True)
-class Fitting:
-    """Chosen on FIW's tuning families by experiments/album_tree.py."""
-
-    inherited: float = 1.0  # the correlation of two scores, for each share of genes
-    common: float = 0.1  # their correlation in any case: one family is alike in origin and era
 
 
 @dataclass(frozen=True)
@@ -82,20 +77,14 @@ class Places:
         odds = np.array([ROLE_ODDS[each.role] * each.admits(born, sex) for each in self.places])
         return odds / (odds.sum() or 1)
 
-    def log10_lr(
-        self,
-        pairs: Weights,
-        settings: Fitting = Fitting(),
-    ) -> Floats:
+    def log10_lr(self, pairs: Weights, inherited: float = INHERITED) -> Floats:
         """[newcomers, places], from the evidence [newcomers, placed] of each pair alone."""
         separation = pairs.separation
-        correlation = (
-            settings.common + (1 - settings.common) * settings.inherited * self.among_placed
-        )
+        correlation = inherited * self.among_placed
         np.fill_diagonal(correlation, 1)
         precision = np.linalg.inv(correlation)
         expected = sparse.csr_array(2 * self.shares)
-        pulls = separation * (standard_score(pairs.uncut, separation) @ precision)
+        pulls = separation * (standard_score(pairs.log10_lr, separation) @ precision)
         # m' C^-1 m for every newcomer and place, from the few relatives that each place has.
         energy = np.empty((len(separation), len(self.places)))
         for place, (start, end) in enumerate(

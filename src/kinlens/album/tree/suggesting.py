@@ -17,7 +17,10 @@ from kinlens.album.weighing import companions, weigh
 if TYPE_CHECKING:
     from kinlens.album.tree.places import Place, Places
 
-MOST_CONSIDERED = 300  # of the unplaced: the named, then the most photographed
+MOST_CONSIDERED = 300  # those seen with the placed, then the named, then the most photographed
+LEAST_LISTED = 0.05
+SEEN_WITH_PLACED = """SELECT person FROM faces WHERE photo IN (
+    SELECT photo FROM faces WHERE person IN (SELECT id FROM people WHERE individual NOT NULL))"""
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,13 @@ def list_suggestions(album: Album, limit: int = 20) -> list[Suggestion]:
     from kinlens.scores.calibration import TELLING_LOG10_LR
 
     with album.reading() as db:
-        people = select_people(db, "individual IS NULL", limit=MOST_CONSIDERED)
-        found = [
-            each for each in _suggest(album, db, people, 1) if each.log10_lr >= TELLING_LOG10_LR
-        ]
-    return sorted(found, key=lambda each: -each.probability)[:limit]
+        near = select_people(
+            db, f"individual IS NULL AND id IN ({SEEN_WITH_PLACED})", limit=MOST_CONSIDERED
+        )
+        rest = select_people(db, "individual IS NULL", limit=MOST_CONSIDERED)
+        best = _suggest(album, db, list(dict.fromkeys(near + rest))[:MOST_CONSIDERED], 1)
+    telling = [s for s in best if s.log10_lr >= TELLING_LOG10_LR and s.probability >= LEAST_LISTED]
+    return sorted(telling, key=lambda each: -each.probability)[:limit]
 
 
 def accept_place(album: Album, who: Who, place: str) -> None:
@@ -118,15 +123,17 @@ def _suggest(album: Album, db: Database, people: Sequence[Person], top: int) -> 
     newcomers, witnesses = pools.of(ids), pools.of([person.id for person in placed])
     seen_with = (companions(db, person) for person in ids)
     together = np.array([[counts[other.id] for other in placed] for counts in seen_with])
-    log10_lr = places.log10_lr(weigh(model, newcomers, witnesses, together))
+    log10_lr = places.log10_lr(weigh(model, newcomers, witnesses, together, pools))
     likeness = np.where(together, -1, newcomers.identity @ witnesses.identity.T)
     rule = model.calibration.same_person
-    unplaced = one(db, "SELECT count(*) FROM people WHERE individual IS NULL")
-    in_tree = min(0.5, len(places.places) / unplaced)
+    unplaced = "SELECT count(*) FROM people WHERE individual IS NULL"
+    near, everyone = one(db, f"{unplaced} AND id IN ({SEEN_WITH_PLACED})"), one(db, unplaced)
+    # There is room in the tree for about as many people as it has places.
+    belonging = (len(places.places) / np.where(together.any(axis=1), near, everyone)).clip(max=0.5)
     row_of = {place.key: row for row, place in enumerate(places.places)}
     priors = {facts: places.prior(*facts) for facts in {(p.born, p.sex) for p in people}}
     suggestions = []
-    for person, evidence, alike in zip(people, log10_lr, likeness, strict=True):
+    for person, evidence, alike, in_tree in zip(people, log10_lr, likeness, belonging, strict=True):
         prior = in_tree * priors[person.born, person.sex]
         for (key,) in db.execute("SELECT place FROM rejected WHERE person = ?", (person.id,)):
             prior[row_of.get(key, [])] = 0
