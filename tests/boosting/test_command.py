@@ -92,9 +92,9 @@ def test_evaluate_from_image_files(cli, sface, tmp_path):
         folder = tmp_path / f"train-faces/F{family}"
         for member in (1, 2):
             (folder / f"MID{member}").mkdir(parents=True)
-            look = random.integers(200, size=(8, 8, 3))
+            look = random.integers(160, size=(8, 8, 3))
             for photo in range(3):
-                pixels = (look + random.integers(50, size=look.shape)).astype(np.uint8)
+                pixels = (look + random.integers(95, size=look.shape)).astype(np.uint8)
                 path = folder / f"MID{member}/P{family}{member}{photo}_face0.jpg"
                 Image.fromarray(pixels).resize((64, 64)).save(path)
         (folder / "mid.csv").write_text("MID,1,2,Gender\n1,0,2,f\n2,2,0,f\n")

@@ -14,6 +14,7 @@ from kinlens.boosting.matchers import (
     kin_matcher,
     model_matcher,
 )
+from kinlens.boosting.photographs import merge_copies
 from kinlens.boosting.protocol import PROBES, Role, Trials, enrol, split
 from kinlens.boosting.results import (
     RATES,
@@ -25,6 +26,7 @@ from kinlens.boosting.results import (
 )
 from kinlens.boosting.tally import GROUPS, accept_rates
 from kinlens.datasets import KinDataset
+from kinlens.datasets.cache import dataset_faces
 from kinlens.errors import DatasetError
 from kinlens.models import load_model
 from kinlens.progress import log, track
@@ -47,20 +49,24 @@ def evaluate_models(
 ) -> Evaluation:
     """`evaluate`, by names. A matcher is "hog", "lbp" or a model; by default, all three."""
     kin_model = load_model(model)
-    names = list(dict.fromkeys(matchers or [*DESCRIPTORS, model]))
+    given = matchers or [*DESCRIPTORS, model]
+    names = list(dict.fromkeys(n.lower() if n.lower() in DESCRIPTORS else n for n in given))
     models = {model: kin_model} | {
         name: load_model(name) for name in names if name != model and name not in DESCRIPTORS
     }
     seen = {family for each in models.values() for family in each.card.families}
     families = usable_families(dataset, seen)
     used = np.flatnonzero(np.isin(dataset.family_of, list(families)))
+    crops = dataset_faces(dataset.paths, kin_model.finder).crops
     face_matchers = [
-        descriptor_matcher(name, dataset, kin_model.finder, used)
+        descriptor_matcher(name, crops, used)
         if name in DESCRIPTORS
         else model_matcher(models[name], dataset)
         for name in names
     ]
     kin = kin_matcher(kin_model, dataset)
+    dataset = merge_copies(dataset, crops, used)
+    _check_size(dataset, families)
     return evaluate(
         dataset, families, face_matchers, kin, splits=splits, seed=seed, raw_kin=raw_kin
     )
@@ -73,13 +79,17 @@ def usable_families(dataset: KinDataset, seen: Collection[str]) -> set[str]:
     families = (reserved or everyone).difference(seen)
     if left_out := len(everyone) - len(families):
         log.info("Left out %d of %d families, which are for training.", left_out, len(everyone))
+    _check_size(dataset, families)
+    return families
+
+
+def _check_size(dataset: KinDataset, families: Collection[str]) -> None:
     enrolled = len({subject.family for subject in enrol(dataset, families, seed=0)})
     if enrolled < FEWEST_FAMILIES:
         raise DatasetError(
             f"{dataset.name}: boosting needs {FEWEST_FAMILIES} families with a person in "
             f"{PROBES + 1} photographs and a relative in another, and there are {enrolled}"
         )
-    return families
 
 
 def evaluate(

@@ -40,4 +40,4 @@ def draw_rocs(evaluation: Evaluation, path: Path) -> None:
     panels[-1].legend(loc="lower right", fontsize="small")
     figure.suptitle(f"{evaluation.dataset}: kin scores from {evaluation.model}", parse_math=False)
     with atomic(path) as draft:
-        figure.savefig(draft, dpi=110, format=path.suffix[1:] or "png")
+        figure.savefig(draft, dpi=110, format="svg" if path.suffix == ".svg" else "png")

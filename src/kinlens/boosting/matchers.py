@@ -10,8 +10,7 @@ from skimage.feature import hog, local_binary_pattern
 
 from kinlens.arrays import Floats, Ints, Pixels, unit
 from kinlens.datasets import KinDataset
-from kinlens.datasets.cache import dataset_faces, dataset_vectors
-from kinlens.faces.finder import FaceFinder
+from kinlens.datasets.cache import dataset_vectors
 from kinlens.faces.regions import WINDOWS
 from kinlens.progress import track
 
@@ -59,9 +58,9 @@ class Matcher:
         return self.compare(self.vectors[a], self.vectors[b])
 
 
-def descriptor_matcher(name: str, dataset: KinDataset, finder: FaceFinder, used: Ints) -> Matcher:
+def descriptor_matcher(name: str, crops: Pixels, used: Ints) -> Matcher:
     """HOG or LBP. Only the pictures that are `used` get a vector."""
-    crops, describe = dataset_faces(dataset.paths, finder).crops, DESCRIPTORS[name]
+    describe = DESCRIPTORS[name]
     vectors = np.zeros((len(crops), len(describe(crops[0]))), dtype=np.float32)
     for picture in track(used, f"Describing faces by {name.upper()}"):
         vectors[picture] = describe(crops[picture])

@@ -11,6 +11,7 @@ from kinlens.arrays import Bools, Floats
 from kinlens.boosting.curves import Evidence, Stored
 from kinlens.boosting.rows import (
     GENUINE_SHARE,
+    KIN_TRUST,
     discount,
     kin_correlation,
     kin_scores,
@@ -75,4 +76,4 @@ def _fit_weights(terms: Floats, genuine: Bools) -> list[float]:
         return float(value), moved - (weights * expit(-margins)) @ terms
 
     best = minimize(loss, face_alone, jac=True, bounds=[(0.25, None)] + 3 * [(None, None)]).x
-    return (best[1:3] / best[0]).tolist()
+    return (KIN_TRUST * best[1:3] / best[0]).tolist()

@@ -9,6 +9,9 @@ from kinlens.arrays import Bools, Floats, Ints
 # The share of the loss that genuine rows carry. It is small because a verifier works at few
 # false accepts, and that is where the fit has to be right.
 GENUINE_SHARE = 0.05
+# New families bring look-alikes that the fitted ones lack, and those decide the strictest rates.
+# So kin scores get only this much of the weight that a fit finds for them.
+KIN_TRUST = 0.8
 MOST_OF_A_CLASS = 10_000
 
 

@@ -7,6 +7,7 @@ from sklearn.svm import LinearSVC
 from kinlens.arrays import Bools, Floats
 from kinlens.boosting.curves import Evidence, Stored
 from kinlens.boosting.features import LinearRule
+from kinlens.boosting.rows import KIN_TRUST
 
 PENALTY = 0.015  # small, as the kernel features can chase the few hardest impostors
 
@@ -22,6 +23,8 @@ class MarginRule(Stored):
     def fit(cls, rows: Floats, genuine: Bools, *, penalty: float = PENALTY) -> Self:
         machine = LinearSVC(C=penalty, dual=False, intercept_scaling=10)
         margin = LinearRule.fit(rows, genuine, machine)
+        face, *kin = margin.coefficients
+        margin = margin.model_copy(update={"coefficients": [face / KIN_TRUST, *kin]})
         margins = margin(rows)
         return cls(margin=margin, evidence=Evidence.fit(margins[genuine], margins[~genuine]))
 

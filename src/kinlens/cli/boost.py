@@ -78,7 +78,9 @@ def evaluate(
             show_default="hog, lbp and the model",
         ),
     ] = None,
-    figure: Annotated[Path | None, typer.Option(metavar="PNG", help="Draw the ROCs.")] = None,
+    figure: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Draw the ROCs (or SVG).")
+    ] = None,
     splits: Annotated[int, typer.Option(min=1, max=100, help="60/40 splits to average.")] = 5,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     raw_kin: Annotated[
