@@ -51,7 +51,6 @@ def person(workspace: Here, album: TheAlbum, number: PathId, page: PageNumber = 
         namesakes=[each for each in namesakes if each.name == who.name and each != who][:3],
         unnamed=albums.list_people(album, albums.album_info(album).named, 1) if who.name else [],
         search=albums.search_person(album, number, SHORT_LIST),
-        places=[] if who.individual else albums.suggest_places(album, number, 3),
     )
 
 
@@ -91,12 +90,8 @@ def family(workspace: Here, album: TheAlbum, number: PathId, page: PageNumber = 
 @router.get("/tree")
 def tree(workspace: Here) -> HTMLResponse:
     album = workspace.album
-    return show(
-        workspace,
-        "tree",
-        tree=albums.get_tree(album) if album else albums.Tree([], [], {}),
-        suggestions=albums.list_suggestions(album, 6) if album else [],
-    )
+    known = albums.get_tree(album) if album else albums.Tree([], [], {})
+    return show(workspace, "tree", tree=known)
 
 
 @router.get("/photos")
@@ -108,6 +103,16 @@ def photos(workspace: Here, page: PageNumber = 1) -> HTMLResponse:
     return show(workspace, "photos", info=info, skipped=skipped, pager=pager)
 
 
+@router.get("/parts/suggestions")
+def suggestions(workspace: Here, album: TheAlbum) -> HTMLResponse:
+    return show(workspace, "parts/suggestions", suggestions=albums.list_suggestions(album, 6))
+
+
+@router.get("/parts/places/{number}")
+def places(workspace: Here, album: TheAlbum, number: PathId) -> HTMLResponse:
+    return show(workspace, "parts/places", places=albums.suggest_places(album, number, 3))
+
+
 @router.get("/parts/progress")
 def progress(workspace: Here) -> HTMLResponse:
     return show(workspace, "parts/progress")
@@ -115,9 +120,9 @@ def progress(workspace: Here) -> HTMLResponse:
 
 @router.post("/parts/folders")  # not a GET, so that the Origin is checked
 def folders(workspace: Here, path: TypedPath | None = None) -> HTMLResponse:
-    places = starting_places()
+    starts = starting_places()
     return show(
-        workspace, "parts/folders", folder=open_folder(Path(path or places[0])), places=places
+        workspace, "parts/folders", folder=open_folder(Path(path or starts[0])), places=starts
     )
 
 

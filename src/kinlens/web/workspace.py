@@ -14,7 +14,7 @@ from kinlens.models import load_model
 from kinlens.models.catalogue import ModelChoice
 from kinlens.web.indexer import Indexer
 
-FAMILIES_WAIT = 0.1  # seconds; enough for a small album
+FAMILIES_WAIT = 0.05  # seconds; enough for a small album
 
 
 class NoAlbumError(NotInAlbumError):
@@ -30,7 +30,7 @@ class Workspace:
         self.model = self._album.model if self._album else load_model(model)
         self.indexer = Indexer()
         self._background = ThreadPoolExecutor(1)
-        self._families: Future[None] | None = None
+        self._families: Future[None] = self._background.submit(lambda: None)
         self._lock = threading.Lock()
 
     @property
@@ -47,12 +47,10 @@ class Workspace:
         if albums.families_are_current(album):
             return True
         with self._lock:
-            job = self._families or self._background.submit(albums.update_families, album)
-            self._families = job
-        if wait([job], FAMILIES_WAIT).not_done:
-            return False
-        self._families = None
-        job.result()
+            if (last := self._families).done():
+                self._families = self._background.submit(albums.update_families, album)
+                last.result()  # if it failed, say why
+        wait([self._families], FAMILIES_WAIT)
         return albums.families_are_current(album)
 
     def warm_up(self) -> None:

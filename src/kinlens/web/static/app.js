@@ -44,14 +44,23 @@ function replaceKeepingFocus(region, replace) {
   if (focused) (document.getElementById(focused.id) ?? region).focus({ preventScroll: true });
 }
 
+// Parts that take long with a large tree come after the page.
+async function loadParts(page) {
+  for (const slot of page.querySelectorAll("[data-load]")) {
+    slot.innerHTML = await part(slot.dataset.load);
+  }
+}
+
 async function refresh() {
   const fresh = new DOMParser().parseFromString(await part(location.href), "text/html");
+  await loadParts(fresh);
   const content = document.querySelector("#content");
   document.title = fresh.title;
   replaceKeepingFocus(content, () =>
     content.replaceChildren(...fresh.querySelector("#content").childNodes),
   );
   awaitFamilies();
+  centreTree();
 }
 
 async function followProgress() {
@@ -117,6 +126,14 @@ function countSelected() {
   }
 }
 
+// A wide tree has its oldest generation in the middle, and nothing in its top left corner.
+function centreTree() {
+  const drawing = document.querySelector(".drawing");
+  drawing?.querySelector("img").decode().then(() => {
+    drawing.scrollLeft = (drawing.scrollWidth - drawing.clientWidth) / 2;
+  }, () => {});
+}
+
 document.addEventListener("change", countSelected);
 addEventListener("pageshow", countSelected);
 trouble.querySelector("button").addEventListener("click", () => (trouble.hidden = true));
@@ -124,4 +141,6 @@ trouble.querySelector("button").addEventListener("click", () => (trouble.hidden 
 say(sessionStorage.getItem("done") ?? "");
 sessionStorage.removeItem("done");
 awaitFamilies();
+centreTree();
+loadParts(document).catch(complain);
 if (progress.querySelector("[data-running]")) followProgress().catch(complain);

@@ -1,0 +1,43 @@
+"""The README's screenshot: Compare, on two public-domain portraits of unrelated people.
+
+python experiments/web_screenshot.py docs/figures/web-compare.png
+"""
+
+import shutil
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+import typer
+from playwright.sync_api import sync_playwright
+from web_common import serving
+
+from kinlens.files import write_atomically
+
+PORTRAITS = {
+    "a": files("skimage") / "data/astronaut.png",  # Eileen Collins, by NASA
+    "b": files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg",  # by the US Navy
+}
+
+
+def main(picture: Path, model: str = "sface") -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(Path(folder, "none.album"), model) as url,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        page = browser.new_page(
+            viewport={"width": 1160, "height": 800},
+            device_scale_factor=1.25,
+            reduced_motion="reduce",
+        )
+        page.goto(url)
+        for side, portrait in PORTRAITS.items():
+            page.set_input_files(f"[data-side={side}] [type=file]", str(portrait))
+        page.wait_for_selector(".evidence")
+        write_atomically(picture, page.screenshot(full_page=True))
+
+
+if __name__ == "__main__":
+    typer.run(main)
