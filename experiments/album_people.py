@@ -38,7 +38,7 @@ def main(data: Path, model: str = "sface", tune: bool = False) -> None:
     if tune:
         faces = load_faces(data, loaded, "tune")
         assert faces.vectors.identity is not None
-        for values in product((9, 0.6, 0.5, 0.4, 0.3), (0.7, 0.8, 0.9, 1, 1.1)):
+        for values in product((9, 0.55, 0.45, 0.35), (0.9, 0.95, 1, 1.05, 1.1)):
             settings = Grouping(*values[::-1])
             labels = group_faces(
                 faces.vectors.identity, faces.photo, rule.threshold, settings=settings

@@ -15,7 +15,7 @@ from kinlens.album.families import (
     update_families,
 )
 from kinlens.album.forgetting import Forgotten, forget
-from kinlens.album.indexing import Added, Progress, add_photos, reencode
+from kinlens.album.indexing import Added, Progress, add_photos
 from kinlens.album.people import (
     AlbumFace,
     AlbumInfo,
@@ -32,6 +32,7 @@ from kinlens.album.people import (
     photo_path,
     thumbnail,
 )
+from kinlens.album.reencoding import reencode
 from kinlens.album.search import Match, Search, search_faces, search_person, search_photo
 from kinlens.album.store import Album
 from kinlens.album.tree.drawing import tree_svg

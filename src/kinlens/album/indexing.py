@@ -1,4 +1,4 @@
-"""Adding folders to an album, and moving an album to another model."""
+"""Adding folders to an album."""
 
 import os
 import time
@@ -6,41 +6,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, TypeVar
 
-import numpy as np
-
-from kinlens.album.crops import expand
 from kinlens.album.errors import AlbumError
 from kinlens.album.examining import examine
 from kinlens.album.grouping import regroup
 from kinlens.album.people import Skipped
-from kinlens.album.pools import pack_vectors, settle
+from kinlens.album.pools import settle
 from kinlens.album.recording import is_known, lacks_a_cover, record, tidy_photos
 from kinlens.album.store import (
-    LISTED,
     Album,
     column,
     get_meta,
-    listed,
-    load_model,
-    record_model,
     set_meta,
     shown,
 )
 from kinlens.album.tree.storage import link_by_name
 from kinlens.album.xmp import sidecars
-from kinlens.arrays import batches
 from kinlens.faces.photos import list_photos
 from kinlens.files import sha256_of
 from kinlens.runtime.threads import in_parallel
 
-if TYPE_CHECKING:
-    from kinlens.models import Model
-    from kinlens.models.catalogue import ModelChoice
-
 COMMIT_EVERY = 1.0  # seconds: the most work that a kill can lose
-ENCODE_BATCH = 32
 
 Item = TypeVar("Item")
 
@@ -86,7 +73,7 @@ def add_photos(
             os.fsencode(root).rstrip(os.sep.encode()) + os.sep.encode() for root in roots
         )
         gone = _drop_gone(album, stored.keys() - stamps.keys(), folders, look_around=bool(changed))
-        _finish(album, progress)
+        finish(album, progress)
     return Added(len(changed) - len(skipped), len(stamps) - len(changed), gone, skipped)
 
 
@@ -98,50 +85,6 @@ def existing_paths(paths: Iterable[Path | str]) -> list[Path]:
         if path.is_dir():
             os.scandir(path).close()  # a walk would pass over a folder that it may not read
     return [path.resolve() for path in given]
-
-
-def reencode(album: Album, model: "ModelChoice", progress: OnProgress = lambda _: None) -> None:
-    """Move the album to another model, from the crops that it holds. The photos are not needed.
-
-    Names, corrections and the tree stay. If it is interrupted, the album keeps its old model.
-    """
-    model = load_model(model)
-    with album.indexing(), album.connect() as db:
-        if get_meta(db, "fingerprint") == model.fingerprint:
-            record_model(db, model)  # its folder may have moved
-            return
-        faces = np.array(column(db, "SELECT id FROM faces"))
-        query = f"SELECT face, jpeg FROM crops WHERE face IN {LISTED}"
-        crops = (
-            db.execute(query, (listed(ids),)).fetchall() for ids in batches(faces, ENCODE_BATCH)
-        )
-
-        def encode(rows: list[tuple[int, bytes]]) -> list[tuple[bytes, bytes, int]]:
-            vectors = model.encode(np.stack([expand(jpeg) for _, jpeg in rows]))
-            return [(*pair, row[0]) for pair, row in zip(pack_vectors(vectors), rows, strict=True)]
-
-        encoded = []
-        for rows in in_parallel(encode, filter(None, crops)):
-            encoded += rows
-            progress(Progress("encoding", len(encoded), len(faces)))
-        _switch_model(album, model, encoded)
-        _finish(album, progress, whole=True)
-
-
-def _switch_model(album: Album, model: "Model", encoded: list[tuple[bytes, bytes, int]]) -> None:
-    with album.writing() as db:
-        db.executemany("UPDATE vectors SET kin = ?, identity = ? WHERE face = ?", encoded)
-        # Another detector finds other faces, so the next `add` looks at these files again.
-        db.execute(
-            "UPDATE files SET stamp = '' "
-            "WHERE photo IN (SELECT id FROM photos WHERE detector != ?)",
-            (model.finder.name,),
-        )
-        db.execute("DELETE FROM pools")
-        db.execute("INSERT OR IGNORE INTO stale SELECT id FROM people")
-        record_model(db, model)
-        set_meta(db, grouped=False)
-        settle(album, db)
 
 
 def _photos(root: Path) -> list[Path]:
@@ -218,7 +161,7 @@ def _drop_gone(
     return len(gone)
 
 
-def _finish(album: Album, progress: OnProgress, whole: bool = False) -> None:
+def finish(album: Album, progress: OnProgress, whole: bool = False) -> None:
     with album.reading() as db:
         tidy, grouped = (get_meta(db, key) != 0 for key in ("tidy", "grouped"))
     if not tidy:

@@ -14,10 +14,11 @@ from kinlens.arrays import Floats, Ints, batches
 
 if TYPE_CHECKING:
     from kinlens.models import Model
+    from kinlens.scores.calibration import Conditions
 
 CLOSE_RELATIVES = 5  # how many a person is taken to have in an album
 LEAST_SEPARATION = 0.05
-PEOPLE_AT_ONCE = 512
+PEOPLE_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -40,34 +41,39 @@ def weigh(
 
     What the two have in common with `everyone` in the album is no evidence, and is taken off.
     """
-    from kinlens.scores.calibration import Conditions
-
-    curve = model.calibration.pair
-    apart = Conditions(a.photos[:, None], b.photos[None], a.flaws[:, None], b.flaws[None])
+    curve, scores = model.calibration.pair, model.compare(a.kin, b.kin)
+    apart, trust, separation = _conditions(model, a, b)
     shared = replace(apart, shared=(together / np.sqrt(np.outer(a.photos, b.photos))).clip(max=1))
-    scores, trust = model.compare(a.kin, b.kin), curve.trust(apart)
-    # With normal scores ln LR = d z - d^2 / 2, so a typical stranger (z = 0) gives d away.
-    stranger = trust * curve.unbounded(np.median(model.calibration.non_kin_scores), apart)
-    separation = np.sqrt(np.maximum(-2 * np.log(10) * stranger, LEAST_SEPARATION**2))
-    uncut = trust * curve.unbounded(scores, shared)
+    at_zero = trust * curve.unbounded(0, shared)
+    slope = trust * curve.unbounded(1, shared) - at_zero
     if everyone is not None:
         common = (excess(model, a, everyone)[:, None] + excess(model, b, everyone)) / 2
-        discount = common * separation / np.log(10)
-        scores = scores - discount / (
-            trust * (curve.unbounded(1, shared) - curve.unbounded(0, shared))
-        )
-        uncut = uncut - discount
-    return Weights(curve.log10_lr(scores, shared), uncut, separation)
+        scores = scores - common * separation / np.log(10) / slope
+    return Weights(curve.log10_lr(scores, shared), at_zero + slope * scores, separation)
 
 
 def excess(model: "Model", people: Pools, everyone: Pools) -> Floats:
     """How far above expectation the album's strangers score with each, in standard deviations."""
     crowd, found = everyone[sample(len(everyone))], np.zeros(len(people))
     for rows in batches(np.arange(len(people)), PEOPLE_AT_ONCE):
-        pairs = weigh(model, people[rows], crowd)
-        if top := crowd_level(standard_score(pairs.uncut, pairs.separation)):
+        apart, trust, separation = _conditions(model, people[rows], crowd)
+        scores = model.compare(people.kin[rows], crowd.kin)
+        uncut = trust * model.calibration.pair.unbounded(scores, apart)
+        if top := crowd_level(standard_score(uncut, separation)):
             found[rows] = top[0] - NormalDist().inv_cdf(top[1])
     return found.clip(min=0)
+
+
+def _conditions(model: "Model", a: Pools, b: Pools) -> tuple["Conditions", Floats, Floats]:
+    """The conditions of pairs that share no photo, their trust, and their separation."""
+    from kinlens.scores.calibration import Conditions
+
+    apart = Conditions(a.photos[:, None], b.photos[None], a.flaws[:, None], b.flaws[None])
+    curve = model.calibration.pair
+    trust = curve.trust(apart)
+    # With normal scores ln LR = d z - d^2 / 2, so a typical stranger (z = 0) gives d away.
+    stranger = trust * curve.unbounded(np.median(model.calibration.non_kin_scores), apart)
+    return apart, trust, np.sqrt(np.maximum(-2 * np.log(10) * stranger, LEAST_SEPARATION**2))
 
 
 def standard_score(log10_lr: Floats, separation: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """`kinlens album`: people, relatives, families and a tree from a folder of photos."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -14,6 +14,7 @@ from kinlens.album.corrections import Fact
 from kinlens.album.indexing import OnProgress, existing_paths
 from kinlens.album.people import Sex
 from kinlens.album.tree.editing import Relation
+from kinlens.cli.listing import Row, print_list, print_table
 from kinlens.cli.options import JsonOption, ModelOption, print_json
 from kinlens.files import write_atomically
 from kinlens.progress import log
@@ -26,9 +27,6 @@ AlbumFile = Annotated[Path, typer.Argument(metavar="ALBUM", help="The album's fi
 Someone = Annotated[str, typer.Argument(help="A person's number or name.")]
 CsvOption = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 TopOption = Annotated[int, typer.Option(min=1, help="How many to list.")]
-Row = dict[str, Any]
-
-FORMATS = {"log10_lr": "{:+.2f}", "probability": "{:.0%}", "by_chance": "{:.2g}"}
 
 
 @group.command()
@@ -63,7 +61,7 @@ def info(album: AlbumFile, json: JsonOption = False) -> None:
 def skipped(album: AlbumFile, json: JsonOption = False, csv: CsvOption = False) -> None:
     """List the files that could not be read, and why."""
     found = albums.list_skipped(Album(album))
-    _print_list({"skipped": found}, "path reason", map(asdict, found), json, csv)
+    print_list({"skipped": found}, "path reason", map(asdict, found), json, csv)
 
 
 @group.command()
@@ -72,7 +70,7 @@ def people(album: AlbumFile, json: JsonOption = False, csv: CsvOption = False) -
     opened = _open(album)
     found = albums.list_people(opened)
     columns = "person name born sex faces photos path box"
-    _print_list(_about(opened, people=found), columns, map(_person_row, found), json, csv)
+    print_list(_about(opened, people=found), columns, map(_person_row, found), json, csv)
 
 
 @group.command()
@@ -82,7 +80,7 @@ def faces(
     """List one person's faces."""
     found = albums.list_faces(Album(album), person)
     rows = ({"face": each.id, **asdict(each)} for each in found)
-    _print_list({"faces": found}, "face path box", rows, json, csv)
+    print_list({"faces": found}, "face path box", rows, json, csv)
 
 
 @group.command()
@@ -151,13 +149,13 @@ def search(
     columns = "person label photos together log10_lr probability by_chance path box"
     if json or csv:
         rows = ({**asdict(each), "model": result.model} for each in result.matches)
-        _print_list(result, f"{columns} same_person model", rows, json, csv)
+        print_list(result, f"{columns} same_person model", rows, json, csv)
         return
     if result.themselves:
         typer.echo("The same person, or an identical twin:")
-        _print_table("person label photos path box", [asdict(each) for each in result.themselves])
+        print_table("person label photos path box", [asdict(each) for each in result.themselves])
         typer.echo()
-    _print_table(columns, [asdict(each) for each in result.relatives])
+    print_table(columns, [asdict(each) for each in result.relatives])
     typer.echo(
         f"\n{result.candidates} people, model {result.model}, prior {result.prior:.2g} for those "
         "never photographed together.\nby_chance: how many strangers would score as high."
@@ -170,7 +168,7 @@ def families(album: AlbumFile, json: JsonOption = False, csv: CsvOption = False)
     opened = _open(album)
     found = albums.list_families(opened)
     rows = ({"family": each.id, **_person_row(p)} for each in found for p in each.members)
-    _print_list(
+    print_list(
         _about(opened, families=found), "family person name photos path box", rows, json, csv
     )
 
@@ -225,7 +223,7 @@ def tree(
         for each in found
     )
     columns = "person name place description log10_lr probability maybe_same"
-    _print_list(_about(opened, **vars(known), suggestions=found), columns, rows, json, csv)
+    print_list(_about(opened, **vars(known), suggestions=found), columns, rows, json, csv)
 
 
 @group.command()
@@ -311,7 +309,7 @@ def _person_row(person: albums.Person) -> Row:
 
 
 def _print_person(person: albums.Person) -> None:
-    _print_table("person name born sex faces photos", [_person_row(person)])
+    print_table("person name born sex faces photos", [_person_row(person)])
 
 
 def _print_info(album: Album, json: bool) -> None:
@@ -322,41 +320,4 @@ def _print_counts(counts: Any, json: bool) -> None:
     if json:
         print_json(counts)
     else:
-        _print_table(" ".join(key for key in vars(counts) if key != "finished"), [vars(counts)])
-
-
-def _print_list(result: Any, columns: str, rows: Iterable[Row], json: bool, csv: bool) -> None:
-    if json:
-        print_json(result)
-    elif csv:
-        from kinlens.tables import to_csv
-
-        listed = list(rows)
-        cells = {key: [_plain(row[key]) for row in listed] for key in columns.split()}
-        typer.echo(to_csv(cells), nl=False)
-    else:
-        _print_table(columns, list(rows))
-
-
-def _plain(value: Any) -> Any:
-    return " ".join(map(str, value)) if isinstance(value, tuple) else value
-
-
-def _print_table(columns: str, rows: Sequence[Row]) -> None:
-    """Plain columns, never cut short: a path must survive copying. Empty ones are left out."""
-    if not rows:
-        typer.echo("None found.")
-        return
-    padded = []
-    for key in columns.split():
-        cells = [
-            "" if row[key] is None else FORMATS.get(key, "{}").format(_plain(row[key]))
-            for row in rows
-        ]
-        cells = ["".join(c if c.isprintable() else "?" for c in cell) for cell in cells]
-        if width := max(map(len, cells)):
-            align = (
-                str.ljust if any(isinstance(row[key], str | tuple) for row in rows) else str.rjust
-            )
-            padded.append([align(cell, max(width, len(key))) for cell in (key, *cells)])
-    typer.echo("\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True)))
+        print_table(" ".join(key for key in vars(counts) if key != "finished"), [vars(counts)])
