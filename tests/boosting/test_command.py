@@ -92,9 +92,8 @@ def test_evaluate_from_image_files(cli, sface, tmp_path):
         folder = tmp_path / f"train-faces/F{family}"
         for member in (1, 2):
             (folder / f"MID{member}").mkdir(parents=True)
-            look = random.integers(160, size=(8, 8, 3))
             for photo in range(3):
-                pixels = (look + random.integers(95, size=look.shape)).astype(np.uint8)
+                pixels = random.integers(256, size=(16, 16, 3), dtype=np.uint8)
                 path = folder / f"MID{member}/P{family}{member}{photo}_face0.jpg"
                 Image.fromarray(pixels).resize((64, 64)).save(path)
         (folder / "mid.csv").write_text("MID,1,2,Gender\n1,0,2,f\n2,2,0,f\n")
@@ -103,5 +102,6 @@ def test_evaluate_from_image_files(cli, sface, tmp_path):
     assert (result["families"], result["people"], result["trials"]["genuine"]) == (10, 20, 16)
     alone = {each["matcher"]: each for each in result["systems"] if each["fusion"] == "alone"}
     assert list(alone) == ["hog", "lbp", "sface"]
-    assert alone["hog"]["points"][-1]["accepted"]["genuine"]["value"] > 0.5
+    assert result["trials"]["stranger"] == 16 * 6
+    assert not any(point["supported"] for point in alone["hog"]["points"])
     assert Image.open(tmp_path / "roc.png").width > 1000
