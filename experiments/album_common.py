@@ -58,12 +58,20 @@ def rows_by(labels: Ints) -> dict[int, Ints]:
     return {int(label): np.flatnonzero(labels == label) for label in np.unique(labels)}
 
 
-def load_faces(data: Path, model: Model, part: PartName) -> Faces:
+def load_faces(data: Path, model: Model, part: PartName, plain: bool = False) -> Faces:
+    """With `plain`, the identity is the backbone's own output, as other programs use it."""
     dataset = read_dataset(data / ("FIW-aligned" if part == "validation" else "FIW"))
+    found, vectors = (
+        dataset_faces(dataset.paths, model.finder),
+        dataset_vectors(model, dataset.paths),
+    )
+    if plain and model.backbone:
+        outputs = found.features(model.backbone)[:, : model.backbone.output_size]
+        vectors = Vectors(vectors.kin, outputs.astype(np.float32))
     faces = Faces(
         dataset,
-        dataset_vectors(model, dataset.paths),
-        dataset_faces(dataset.paths, model.finder).flaws,
+        vectors,
+        found.flaws,
         dataset.source_of,
         dataset.person_of,
         np.unique(dataset.family_of, return_inverse=True)[1],

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from album_common import Faces, album_of, load_faces, pairwise, rows_by
+from album_common import Faces, PartName, album_of, load_faces, pairwise, rows_by
 
 from kinlens.album import list_families
 from kinlens.album.families import Joining, group_people
@@ -16,7 +16,8 @@ from kinlens.album.linkage import Clusters
 from kinlens.arrays import Ints, unit
 from kinlens.models import Model, load_model
 
-CAUTIONS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
+PARTS: tuple[PartName, ...] = ("tune", "validation")
+CAUTIONS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4)
 SHOWN = "{}: precision {:.3f}, recall {:.3f}, F {:.3f}"
 
 
@@ -49,14 +50,13 @@ def whole_album(model: Model, faces: Faces, photo: Ints) -> tuple[float, float, 
 
 def main(data: Path, model: str = "sface", tune: bool = False) -> None:
     loaded = load_model(model)
-    faces = load_faces(data, loaded, "tune")
-    tuning = People(loaded, faces)
     if tune:
-        for count in (4, 20, len(set(tuning.family))):
+        faces = load_faces(data, loaded, "tune")
+        for count in (4, 20, len(set(faces.family))):
             order = np.unique(faces.family, return_inverse=True)[1]
             albums = [People(loaded, faces[rows]) for rows in rows_by(order // count).values()]
             print(f"albums of {count} families; F at a caution of {CAUTIONS}")
-            for company in (0, 1, 1.5, 2, 3):
+            for company in (0, 1.5, 2, 3):
                 grid = [Joining(caution, company) for caution in CAUTIONS]
                 scores = [[album.score(each, company > 0)[2] for album in albums] for each in grid]
                 print(f"  company {company}: {np.mean(scores, axis=1).round(2)}")
@@ -64,11 +64,11 @@ def main(data: Path, model: str = "sface", tune: bool = False) -> None:
     faces = load_faces(data, loaded, "validation")
     people = People(loaded, faces)
     print(f"{len(people.pools)} people in {len(set(people.family))} families")
-    if faces.vectors.identity is not None:
-        threshold = max(np.arange(0.05, 0.5, 0.01), key=lambda t: tuning.score_cosines(t)[2])
-        print(
-            SHOWN.format(f"identity cosines at {threshold:.2f}", *people.score_cosines(threshold))
-        )
+    for plain in (True, False) if faces.vectors.identity is not None else ():
+        chooser, tested = (People(loaded, load_faces(data, loaded, part, plain)) for part in PARTS)
+        threshold = max(np.arange(0.05, 0.5, 0.01), key=lambda t: chooser.score_cosines(t)[2])
+        title = f"{'plain' if plain else 'identity'} cosines at {threshold:.2f}"
+        print(SHOWN.format(title, *tested.score_cosines(threshold)))
     print(SHOWN.format("resemblance", *people.score(Joining(), company=False)))
     print(SHOWN.format("company", *people.score(Joining(), company=True)))
     print(SHOWN.format("album, crops alone", *whole_album(loaded, faces, np.arange(len(faces)))))

@@ -38,7 +38,8 @@ def main(data: Path, model: str = "sface", tune: bool = False) -> None:
     if tune:
         faces = load_faces(data, loaded, "tune")
         assert faces.vectors.identity is not None
-        for values in product((9, 0.55, 0.45, 0.35), (0.9, 0.95, 1, 1.05, 1.1)):
+        print(f"in use: {Grouping.suited_to(rule.same_person_passing)}")
+        for values in product((9, 0.45, 0.35), (0.9, 1, 1.1, 1.2, 1.3, 1.4)):
             settings = Grouping(*values[::-1])
             labels = group_faces(
                 faces.vectors.identity, faces.photo, rule.threshold, settings=settings

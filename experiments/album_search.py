@@ -13,7 +13,7 @@ from album_common import Faces, PartName, album_of, load_faces, rows_by
 
 from kinlens.album import Match
 from kinlens.album.search import search_pooled
-from kinlens.arrays import Floats, Ints, unit
+from kinlens.arrays import Floats, Ints
 from kinlens.models import Model, load_model
 from kinlens.scores.intervals import interval
 
@@ -71,13 +71,15 @@ def main(data: Path, model: str = "sface", part: PartName = "validation") -> Non
     faces = load_faces(data, loaded, part)
     members = (np.unique(faces.person[rows]) for rows in rows_by(faces.family).values())
     chosen = [max((faces.rows_of[person] for person in family), key=len) for family in members]
-    gallery = faces[np.setdiff1d(np.arange(len(faces)), np.concatenate(chosen))]
+    rest = np.setdiff1d(np.arange(len(faces)), np.concatenate(chosen))
+    gallery = faces[rest]
     probes = [faces[rows] for rows in chosen]
     print(f"{len(probes)} probes, {len(gallery)} faces")
-    if gallery.vectors.identity is not None:
-        means = unit(faces.pooled(loaded, chosen).identity)
-        orders = np.argsort(-means @ gallery.vectors.identity.T)
-        report("identity cosine", [(o, np.arange(len(o))) for o in orders], gallery, probes)
+    if (plain := load_faces(data, loaded, part, plain=True).vectors.identity) is not None:
+        orders = np.argsort(
+            -np.array([plain[rows].mean(axis=0) for rows in chosen]) @ plain[rest].T
+        )
+        report("plain cosine", [(o, np.arange(len(o))) for o in orders], gallery, probes)
     for known in (False, True):
         results = list(search(loaded, gallery, probes, known))
         title = "album, photos known" if known else "album, crops alone"

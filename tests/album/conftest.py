@@ -72,7 +72,7 @@ class PaintedModel:
                 shrinkage=(0, 0, 0),
             ),
             same_person=rule if identity else None,
-            kin_scores=[0.3, 0.46, 0.6],
+            kin_scores=[0.15, 0.3, 0.5],
             non_kin_scores=[-0.2, 0, 0.2],
         )
 

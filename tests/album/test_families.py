@@ -3,7 +3,7 @@ import pytest
 
 from kinlens import album as albums
 from kinlens.album import Album
-from kinlens.album.families import Joining, group_people
+from kinlens.album.families import group_people
 from kinlens.album.pools import load_pools
 
 
@@ -27,7 +27,7 @@ def test_resemblance_alone_joins_blood(named, model):
     albums.reencode(named, model)
     with named.reading() as db:
         people = load_pools(named, db)
-    labels = group_people(named.model, people, settings=Joining(caution=0.1))
+    labels = group_people(named.model, people)
     label = {
         albums.get_person(named, int(p)).name: x for p, x in zip(people.person, labels, strict=True)
     }

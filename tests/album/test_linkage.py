@@ -52,3 +52,11 @@ def test_photos_and_pins_are_respected(seed, count):
     kept = random.choice([0, 0, 1, 2, 3], count)
     labels = group_faces(blobs(seed, count, 2), np.arange(count), 0.2, kept, kept > 0)
     assert partition(labels[kept > 0]) == partition(kept[kept > 0])
+
+
+def test_a_weak_model_must_be_surer():
+    pair, photos = unit(np.array([[1, 0], [0.55, 0.835]])), np.arange(2)
+    good, weak = (
+        group_faces(pair, photos, 0.5, settings=Grouping.suited_to(x)) for x in (0.8, 0.3)
+    )
+    assert (len(set(good)), len(set(weak))) == (1, 2)

@@ -103,3 +103,12 @@ def test_a_resized_copy_is_no_second_photo(named, photos):
     sam = albums.get_person(named, "sam")
     with named.reading() as db:
         assert (sam.photos, pools.load_pools(named, db).of([sam.id]).photos[0]) == (3, 2)
+
+
+def test_the_same_face_years_later_is_flagged_not_merged(named, photos, paint):
+    now, other = (Image.open(paint(photos / f"{n}.png", n)) for n in ("sam", "the years"))
+    Image.blend(now, other, 0.5).save(photos / "sam.png")
+    albums.add_photos(named, [photos])
+    best, *rest = albums.search_person(named, "sam").matches
+    assert (best.path, best.same_person, best.maybe_same) == (str(photos / "sam.png"), False, True)
+    assert not any(match.maybe_same for match in rest)

@@ -42,12 +42,12 @@ class Joining:
     Resemblance is measured from a typical stranger's score (0) to a typical relative's (1).
     """
 
-    caution: float = 0.35  # how fast the threshold rises with the log of the number of people
+    caution: float = 0.25  # how fast the threshold rises with the log of the number of people
     company: float = 2.0  # what being always photographed together adds, in thresholds
 
     def threshold(self, people: int) -> float:
-        """Half way in the smallest albums. The more strangers there are, the more look alike."""
-        return 0.5 + self.caution * math.log(max(people / CLOSE_RELATIVES, 1))
+        """A typical relative's score, and more in a large album, where strangers have doubles."""
+        return 1 + self.caution * math.log(max(people / CLOSE_RELATIVES, 1))
 
 
 class _Families(Clusters):

@@ -14,6 +14,8 @@ from kinlens.arrays import Bools, Floats, Ints, batches
 ANCHOR = -1  # the mark of a person whom the user has settled
 REGROUP_ALL_UP_TO = 20_000  # faces; past that, a small addition leaves the other people alone
 SMALL_ADDITION = 0.2
+GOOD_PASSING = 0.7
+WEAKNESS = 0.5
 CROWD_FACES = 2000
 SURE = 1.4  # times the model's threshold: look-alikes seldom pass it
 
@@ -27,6 +29,11 @@ class Grouping:
 
     strictness: float = 1.0  # the mean cosine at which two groups are one person
     usual_crowd: float = 0.45  # the level of the crowd, past which a face must do better
+
+    @classmethod
+    def suited_to(cls, same_person_passing: float) -> "Grouping":
+        """A model that misses more of one person's photos also confuses more strangers."""
+        return cls(strictness=1 + WEAKNESS * max(GOOD_PASSING - same_person_passing, 0))
 
 
 def group_faces(
@@ -86,7 +93,10 @@ def regroup(album: Album, *, whole: bool = False) -> None:
                 whole or len(faces) <= REGROUP_ALL_UP_TO or np.mean(before == 0) > SMALL_ADDITION
             )
             kept = np.where(pinned > 0, before, 0) if afresh else before
-            labels = group_faces(identity, photos, same_person.threshold, kept, pinned > 0)
+            settings = Grouping.suited_to(same_person.same_person_passing)
+            labels = group_faces(
+                identity, photos, same_person.threshold, kept, pinned > 0, settings
+            )
         with album.writing() as db:
             if get_meta(db, "revision") == revision:  # or else the user changed something meanwhile
                 _store(db, faces, labels, before, pinned > 0)

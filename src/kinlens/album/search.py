@@ -14,7 +14,15 @@ from kinlens.album.errors import AlbumError
 from kinlens.album.people import AlbumFace, Who, find_person, people_by_id, select_faces
 from kinlens.album.pools import Pools, faces_of, load_pools
 from kinlens.album.store import Album, Database
-from kinlens.album.weighing import CLOSE_RELATIVES, Weights, companions, standard_score, weigh
+from kinlens.album.weighing import (
+    CLOSE_RELATIVES,
+    NEARLY_SAME,
+    Weights,
+    companions,
+    sameness,
+    standard_score,
+    weigh,
+)
 from kinlens.arrays import Floats, Ints
 from kinlens.progress import log
 
@@ -33,6 +41,7 @@ class Match:
     `by_chance` is how many strangers would score this high, in an album of this size.
     `together` counts the photos that show both them and the person searched for. That
     lowers the ratio, as one photo makes faces alike, and raises the prior.
+    `maybe_same` is a near miss of `same_person`: look, and merge if it is so.
     """
 
     person: int
@@ -47,6 +56,7 @@ class Match:
     probability: float
     by_chance: float
     same_person: bool | None
+    maybe_same: bool
 
 
 @dataclass(frozen=True)
@@ -171,9 +181,8 @@ def _search(
     odds = 10 ** weights.log10_lr[0] * priors / (1 - priors)
 
     is_own, rule = np.isin(near.person, list(own)), model.calibration.same_person
-    same = is_own.copy()
-    if rule:
-        same |= (near.identity @ probe.identity[0] > rule.threshold) & (shared == 0)
+    alike = sameness(model, probe, near, shared)[0]
+    same = is_own | (alike > 1)
     order = np.lexsort((-weights.uncut[0], -odds, ~is_own))
     themselves, others = order[same[order]], order[~same[order]]
     chosen = np.r_[themselves[: max(top // 2, top - len(others), 1)], others][:top]
@@ -199,6 +208,7 @@ def _search(
                 probability=float(odds[row] / (1 + odds[row])),
                 by_chance=by_chance,
                 same_person=True if same[row] else otherwise,
+                maybe_same=bool(not same[row] and alike[row] > NEARLY_SAME),
             )
         )
     return Search(matches, candidates, usual, model.name)

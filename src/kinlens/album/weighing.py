@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kinlens.scores.calibration import Conditions
 
 CLOSE_RELATIVES = 5  # how many a person is taken to have in an album
+NEARLY_SAME = 0.8  # past this, two groups are more often one person than two relatives
 LEAST_SEPARATION = 0.05
 PEOPLE_AT_ONCE = 128
 
@@ -79,6 +80,15 @@ def _conditions(model: "Model", a: Pools, b: Pools) -> tuple["Conditions", Float
 def standard_score(log10_lr: Floats, separation: Floats) -> Floats:
     """The z at which a pair with this separation gives this ratio."""
     return np.log(10) * log10_lr / separation + separation / 2
+
+
+def sameness(model: "Model", a: Pools, b: Pools, together: Ints) -> Floats:
+    """Over 1 where two are one person, and over `NEARLY_SAME` where they may be.
+
+    It is their mean identity cosine over the model's threshold, or 0 if a photo shows both.
+    """
+    rule = model.calibration.same_person
+    return a.identity @ b.identity.T * (together == 0) / (rule.threshold if rule else np.inf)
 
 
 def companions(db: Database, person: int) -> Counter[int]:

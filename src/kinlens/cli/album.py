@@ -146,7 +146,7 @@ def search(
             result = albums.search_person(opened, probe, top, prior)
         except albums.NotInAlbumError:
             raise AlbumError(f"{probe}: no such file, and no such person in {album}") from None
-    columns = "person label photos together log10_lr probability by_chance path box"
+    columns = "person label photos together log10_lr probability by_chance maybe_same path box"
     if json or csv:
         rows = ({**asdict(each), "model": result.model} for each in result.matches)
         print_list(result, f"{columns} same_person model", rows, json, csv)

@@ -29,6 +29,13 @@ def _plain(value: Any) -> Any:
     return " ".join(map(str, value)) if isinstance(value, tuple) else value
 
 
+def _cell(key: str, value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return "yes" if value else ""
+    text = FORMATS.get(key, "{}").format(_plain(value))
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
 def print_table(columns: str, rows: Sequence[Row]) -> None:
     """Plain columns, never cut short: a path must survive copying. Empty ones are left out."""
     if not rows:
@@ -36,11 +43,7 @@ def print_table(columns: str, rows: Sequence[Row]) -> None:
         return
     padded = []
     for key in columns.split():
-        cells = [
-            "" if row[key] is None else FORMATS.get(key, "{}").format(_plain(row[key]))
-            for row in rows
-        ]
-        cells = ["".join(c if c.isprintable() else "?" for c in cell) for cell in cells]
+        cells = [_cell(key, row[key]) for row in rows]
         if width := max(map(len, cells)):
             align = (
                 str.ljust if any(isinstance(row[key], str | tuple) for row in rows) else str.rjust

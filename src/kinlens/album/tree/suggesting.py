@@ -12,7 +12,7 @@ from kinlens.album.pools import load_pools, settle
 from kinlens.album.store import Album, Database, one
 from kinlens.album.tree.editing import connect, enter, identify
 from kinlens.album.tree.storage import editing_tree, load_tree
-from kinlens.album.weighing import companions, weigh
+from kinlens.album.weighing import NEARLY_SAME, companions, sameness, weigh
 
 if TYPE_CHECKING:
     from kinlens.album.tree.places import Place, Places
@@ -124,8 +124,7 @@ def _suggest(album: Album, db: Database, people: Sequence[Person], top: int) -> 
     seen_with = (companions(db, person) for person in ids)
     together = np.array([[counts[other.id] for other in placed] for counts in seen_with])
     log10_lr = places.log10_lr(weigh(model, newcomers, witnesses, together, pools))
-    likeness = np.where(together, -1, newcomers.identity @ witnesses.identity.T)
-    rule = model.calibration.same_person
+    likeness = sameness(model, newcomers, witnesses, together)
     unplaced = "SELECT count(*) FROM people WHERE individual IS NULL"
     near, everyone = one(db, f"{unplaced} AND id IN ({SEEN_WITH_PLACED})"), one(db, unplaced)
     # There is room in the tree for about as many people as it has places.
@@ -140,7 +139,7 @@ def _suggest(album: Album, db: Database, people: Sequence[Person], top: int) -> 
         # The best place gets no more than the largest ratio, and the rest keep their order.
         evidence -= max(evidence[prior > 0].max(initial=0) - LARGEST_LOG10_LR, 0)
         odds = prior * 10 ** evidence.clip(-30, LARGEST_LOG10_LR)
-        same = placed[alike.argmax()] if rule and alike.max() > rule.threshold else None
+        same = placed[alike.argmax()] if alike.max() > NEARLY_SAME else None
         suggestions += [
             Suggestion(
                 person=person,
