@@ -15,7 +15,7 @@ from kinlens.arrays import Vectors, unit
 from kinlens.errors import ModelError
 from kinlens.faces.face import Face
 from kinlens.faces.photos import read_photo
-from kinlens.scores.calibration import TERMS, Calibration, Curve, SamePerson
+from kinlens.scores.calibration import TERMS, Backgrounds, Calibration, Curve, SamePerson
 
 SIDE, SQUARES = 112, 14
 GENES = SQUARES**2
@@ -72,6 +72,7 @@ class PaintedModel:
                 shrinkage=(0, 0, 0),
             ),
             same_person=rule if identity else None,
+            backgrounds=Backgrounds(centres=[[0] * GENES]),
             kin_scores=[0.15, 0.3, 0.5],
             non_kin_scores=[-0.2, 0, 0.2],
         )

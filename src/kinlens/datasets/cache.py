@@ -39,7 +39,9 @@ class DatasetFaces:
     @property
     def flaws(self) -> Floats:
         def measure() -> Iterable[Floats]:
-            return (measure_flaws(*face)[None] for face in zip(self.crops, self.landmarks, strict=True))
+            return (
+                measure_flaws(*face)[None] for face in zip(self.crops, self.landmarks, strict=True)
+            )
 
         return np.array(_cached(self.folder / "flaws.npy", len(self.crops), measure))
 

@@ -71,7 +71,8 @@ def evaluate_model(
         scored = _score(model.name, chosen, vectors.kin, model.compare_pairs, refit)
     if not (refit or same_person):
         flaws = faces.flaws
-        conditions = Conditions(flaws_a=flaws[a], flaws_b=flaws[b])
+        ground = model.calibration.backgrounds.common_ground(vectors.kin[a], vectors.kin[b])
+        conditions = Conditions(flaws_a=flaws[a], flaws_b=flaws[b], common_ground=ground)
         scored = replace(scored, log10_lr=model.calibration.log10_lr(scored.scores, conditions))
     result = summarise(scored, colour, resamples)
     if missed := np.count_nonzero(~faces.found[np.union1d(a, b)]):

@@ -29,7 +29,7 @@ def draw_comparison(a: Subject, b: Subject, evidence: Evidence, model: Model) ->
     figure = Figure(figsize=(9, 7), layout="constrained")
     ratio = f"Such faces are {wording.describe_ratio(evidence.log10_lr)} (model {model.name})."
     figure.suptitle(wording.headline(evidence) + ("" if evidence.same_person else f"\n{ratio}"))
-    faces, charts = figure.subfigures(2, 1, height_ratios=(1.1, 1))
+    faces, charts = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.1, 1)).flat
     _draw_regions(faces, a, b)
     scale, parts = charts.subplots(1, 2, width_ratios=(3, 2))
     _draw_score(scale, evidence, model)
@@ -53,7 +53,7 @@ def draw_faces(photos: Sequence[tuple[Path, Sequence[Face]]]) -> Figure:
         for number, face in enumerate(faces, start=1):
             x, y, across, down = face.box
             axes.add_patch(patches.Rectangle((x, y), across, down, fill=False, ec=KIN, lw=2))
-            axes.scatter(*face.landmarks.T, s=6, color="white", edgecolors=KIN, linewidths=0.5)
+            axes.plot(*face.landmarks.T, "o", markersize=3, color="white", markeredgecolor=KIN)
             label = {"facecolor": KIN, "edgecolor": "none", "pad": 2}
             axes.text(x, y, str(number), color="white", va="bottom", weight="bold", bbox=label)
     return figure

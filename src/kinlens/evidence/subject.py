@@ -41,10 +41,10 @@ class Subject:
         ranked = sorted(faces, key=lambda face: (face.flaws.sum(), face.photo))
         if len(ranked) > 1:
             crops = np.array([face.crop for face in ranked])
-            repeats = np.tril(copies_among(crops, crops), -1).any(axis=1)
-            ranked = [face for face, repeat in zip(ranked, repeats, strict=True) if not repeat]
-            if repeats.any():
-                notes = [*notes, f"Left out {repeats.sum()} of {len(repeats)} photos as copies."]
+            alike = copies_among(crops, crops)
+            ranked = [face for n, face in enumerate(ranked) if not alike[n, :n].any()]
+            if copies := len(faces) - len(ranked):
+                notes = [*notes, f"Left out {copies} of {len(faces)} photos as copies."]
         vectors = model.encode(np.array([face.crop for face in ranked]))
         # Not rescaled, so that a product of two is the mean cosine, whatever the number of photos.
         identity = None if vectors.identity is None else vectors.identity.mean(axis=0)

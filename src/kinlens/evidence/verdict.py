@@ -115,7 +115,8 @@ def weigh(
     """`verify`, for people already found."""
     kind, shared = kind_of(relation), 1.0 if same_photo else _shared(a, b)
     score = float(model.compare_pairs(a.kin[None], b.kin[None])[0])
-    conditions = Conditions(len(a.faces), len(b.faces), a.flaws, b.flaws, shared, kind)
+    ground = model.calibration.backgrounds.common_ground(a.kin, b.kin)
+    conditions = Conditions(len(a.faces), len(b.faces), a.flaws, b.flaws, shared, kind, ground)
     log10_lr = float(model.calibration.log10_lr(score, conditions))
     common = _findings(log10_lr, prior, _same_person(a, b, model), model, [a, b])
     return Evidence(**common, score=score, relation=kind, same_photo=shared > 0)
@@ -138,7 +139,9 @@ def weigh_trio(
     score = (pairs[0].score + pairs[1].score) / 2
     shared = 1.0 if same_photo else (_shared(father, child) + _shared(mother, child)) / 2
     photos, flaws = (len(father.faces) + len(mother.faces)) / 2, (father.flaws + mother.flaws) / 2
-    conditions = Conditions(photos, len(child.faces), flaws, child.flaws, shared)
+    both = np.array([father.kin, mother.kin])
+    ground = model.calibration.backgrounds.common_ground(both, child.kin).mean()
+    conditions = Conditions(photos, len(child.faces), flaws, child.flaws, shared, None, ground)
     log10_lr = float(model.calibration.trio.log10_lr(score, conditions))
     repeats = [*(pair.same_person for pair in pairs), _same_person(father, mother, model)]
     same_person = True if any(repeats) else None if None in repeats else False

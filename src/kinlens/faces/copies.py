@@ -35,9 +35,13 @@ def _outlines(greys: list[Floats]) -> Floats:
 
 def _agreement(a: Floats, b: Floats) -> float:
     """The correlation of fine detail, once the two are laid exactly over each other."""
-    first, second = (cv2.GaussianBlur(g, (0, 0), 0.8) - cv2.GaussianBlur(g, (0, 0), 2) for g in (a, b))
+    first, second = (
+        cv2.GaussianBlur(g, (0, 0), 0.8) - cv2.GaussianBlur(g, (0, 0), 2) for g in (a, b)
+    )
     start = np.array([[1, 0, INNER[1].start], [0, 1, INNER[0].start]], dtype=np.float32)
     try:
-        return cv2.findTransformECC(first[INNER], second, start, cv2.MOTION_AFFINE, SEARCH, None, 1)[0]  # type: ignore[call-overload]
+        return cv2.findTransformECC(
+            first[INNER], second, start, cv2.MOTION_AFFINE, SEARCH, None, 1
+        )[0]  # type: ignore[call-overload]
     except cv2.error:  # the search finds no overlay
         return 0.0

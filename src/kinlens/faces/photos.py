@@ -109,13 +109,13 @@ def _opened(source: Source) -> Iterator[tuple[Image.Image, str]]:
             raise PhotoError(f"{name_of(source)}: the file is empty")
         image = Image.open(source, formats=FORMATS)
         source.seek(0)
-        yield image, hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[arg-type]
+        yield image, hashlib.file_digest(source, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip deep scans to white. Scanners fill 8, 12, 14 or 16 of the bits.
-        values = np.nan_to_num(np.asarray(image, dtype=np.float32), copy=False)
+        values = np.nan_to_num(np.array(image, dtype=np.float32), copy=False)
         peak = float(values.max())
         white = next((top for top in (1, 255, 4095, 16383, 65535) if peak <= top), peak)
         image = Image.fromarray(np.rint(values.clip(0) * (255 / white)).astype(np.uint8))

@@ -11,7 +11,7 @@ from kinlens.faces.detection import Detection, without_overlaps
 
 CASCADE = "haarcascade_frontalface_alt2.xml"
 SIDE = 1024
-LEAST_SCORE = 0.9
+LEAST_SCORE = 0.99
 FILLS_FRAME = 0.8  # a face this large leaves no room for another
 
 

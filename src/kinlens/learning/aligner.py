@@ -22,8 +22,8 @@ from kinlens.learning.run import Run, optimise
 
 BATCH = 128
 # Pictures without a face that scikit-image ships.
-SCENES = ("brick.png", "coffee.png", "coins.png", "grass.png", "gravel.png", "ihc.png")
-SCENES += ("motorcycle_left.png", "page.png", "rocket.jpg", "text.png")  # type: ignore[assignment]
+SCENES = ["brick.png", "coffee.png", "coins.png", "grass.png", "gravel.png", "ihc.png"]
+SCENES += ["motorcycle_left.png", "page.png", "rocket.jpg", "text.png"]
 Example = tuple[Pixels, Floats, bool]
 
 
@@ -65,7 +65,7 @@ def train_aligner(corpus: Corpus, target: Path, run: Run, steps: int) -> None:
 
     def batch_loss(rng: np.random.Generator) -> Tensor:
         picks = rng.integers(len(faces), size=BATCH)
-        windows, points, labels = zip(*(_draw(*faces[i], scenes, rng) for i in picks), strict=True)
+        windows, points, labels = zip(*(_draw(faces[i], scenes, rng) for i in picks), strict=True)
         inputs, truth, is_face = (
             torch.as_tensor(np.array(array, dtype=np.float32), device=run.device)
             for array in (standardised(np.array(windows)), points, labels)
@@ -90,10 +90,9 @@ def _taught(teacher: YuNet, path: Path, rough: Floats) -> tuple[Pixels, Floats]:
     return geometry.resized(_grey(pixels), factor), (landmarks + 0.5) * factor - 0.5
 
 
-def _draw(
-    grey: Pixels, landmarks: Floats, scenes: list[Pixels], rng: np.random.Generator
-) -> Example:
+def _draw(face: tuple[Pixels, Floats], scenes: list[Pixels], rng: np.random.Generator) -> Example:
     """A window, the landmarks in it, and whether it shows an upright face."""
+    grey, landmarks = face
     spread = rng.choice((0.35, 1.0))  # a second look starts close to the truth
     angle, zoom = rng.normal(0, 0.25 * spread), np.exp(rng.normal(0, 0.15 * spread))
     shift = complex(*rng.normal(0, 0.07 * spread, 2))

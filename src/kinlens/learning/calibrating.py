@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, get_args
 
 import numpy as np
+from sklearn.cluster import KMeans
 
 from kinlens.arrays import Floats, Ints, Vectors, batches
 from kinlens.faces import geometry
@@ -17,11 +18,15 @@ from kinlens.models.encoder import Encoder
 from kinlens.progress import track
 from kinlens.relations import KINDS, Kind
 from kinlens.runtime.threads import in_parallel
-from kinlens.scores.calibration import Calibration, Conditions, Curve, SamePerson
+from kinlens.scores.calibration import Backgrounds, Calibration, Conditions, Curve, SamePerson
 from kinlens.scores.calibration_fit import fit_curve
 
 TRIALS = 4000
 PHOTO_COUNTS = (1, 2, 3, 5, 8)
+BACKGROUND_FACES = 2000
+MOST_BACKGROUNDS = 16
+USUAL_SHARE = 0.7
+PEOPLE_A_BACKGROUND = 50  # a centre is stored, so it must be nobody's face
 FEWEST_IN_LAWS = 10  # fewer should not carry half the weight of the non-kin
 RELATIVES_PASSING = 0.02
 QUANTILES = np.linspace(0.0025, 0.9975, 200)
@@ -44,6 +49,7 @@ class Calibrator:
         self._rows = np.flatnonzero(self._data.part_of == "tune")
         self._clean, self._worn = self._encode(wear=False), self._encode(wear=True)
         self._plain = sampling.tuning_pairs(self._data, "tune", rng)
+        self._backgrounds = self._find_backgrounds()
 
     def calibration(self) -> Calibration:
         data, rng = self._data, self._rng
@@ -74,6 +80,7 @@ class Calibrator:
             pair=pair,
             trio=self._trio_curve(pair),
             same_person=self._same_person(),
+            backgrounds=self._backgrounds,
             kin_scores=kin_scores,
             non_kin_scores=non_kin_scores,
         )
@@ -82,6 +89,21 @@ class Calibrator:
         scores, conditions = self._score(Cell(self._plain))
         ratios = calibration.log10_lr(scores, Conditions(**conditions))
         return ErrorRates.measure("the families that it was calibrated on", ratios, self._plain.kin)
+
+    def _find_backgrounds(self) -> Backgrounds:
+        """From one picture a person of the families that were fitted."""
+        with_kin = [link.a for link in self._data.links] + [link.b for link in self._data.links]
+        rows = self._rng.permutation(self._corpus.rows("fit"))
+        people, firsts = np.unique(self._data.person_of[rows], return_index=True)
+        rows = self._rng.permutation(rows[firsts[np.isin(people, with_kin)]])[:BACKGROUND_FACES]
+        crops = (self._corpus.crops[block] for block in batches(rows, 64))
+        kin = Vectors.join(list(in_parallel(self._encoder.encode, crops))).kin
+        count = np.clip(len(kin) // PEOPLE_A_BACKGROUND, 1, MOST_BACKGROUNDS)
+        centres = KMeans(count, n_init=4, random_state=0).fit(kin).cluster_centers_
+        found = Backgrounds(centres=centres.astype(float).round(4).tolist())
+        a, b = self._clean[0].kin[np.searchsorted(self._rows, self._plain.firsts())]
+        usual = np.quantile(found.likeness(a, b)[self._plain.kin], USUAL_SHARE)
+        return Backgrounds(centres=found.centres, usual=usual)
 
     def _trio_curve(self, pair: Curve) -> Curve | None:
         trios = sampling.trios_in(self._data, "tune")
@@ -120,6 +142,11 @@ class Calibrator:
         }
         kin = np.concatenate([trials.kin for _, trials in drawn])
         weights = np.concatenate([trials.weights * cell.weight for cell, trials in drawn])
+        # Sharing a rare background is a condition like the others, and no evidence in itself.
+        for level in np.unique(levels := np.digitize(joined["common_ground"], (1e-9, 0.3)))[1:]:
+            related, unrelated = ((levels == level) & side for side in (kin, ~kin))
+            if related.any() and unrelated.any():
+                weights[unrelated] *= weights[related].sum() / weights[unrelated].sum()
         return fit_curve(
             np.concatenate(scores), kin, weights, Conditions(**joined), independent, like
         )
@@ -133,7 +160,9 @@ class Calibrator:
         ]
         (*elders, last), flaws, counts = zip(*pooled, strict=True)
         scores = np.mean([self._encoder.compare_pairs(elder, last) for elder in elders], axis=0)
+        common = [self._backgrounds.common_ground(elder, last) for elder in elders]
         return scores.astype(float), {
+            "common_ground": np.mean(common, axis=0),
             "photos_a": np.mean(counts[:-1], axis=0),
             "photos_b": counts[-1],
             "flaws_a": np.mean(flaws[:-1], axis=0),

@@ -30,7 +30,7 @@ class Machine(nn.Module):
         self.group = nn.Buffer(torch.arange(hidden) * filters // hidden, persistent=False)
 
     def effective_weights(self) -> Tensor:
-        """F_k^T W_j. Filtering the weights is the same as filtering the data, and then folds away."""
+        """F_k^T W_j: filtering the weights is the same as filtering the data, and folds away."""
         if not len(self.filters):
             return self.weights
         # Units as channels, in the memory order that the weights already have.

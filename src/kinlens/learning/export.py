@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -30,7 +31,8 @@ def export(network: nn.Module, path: Path, *examples: Tensor, int8: bool = True)
     model = program.model_proto
     graph = model.graph
     # The exporter notes source paths and stack traces, which tell of the author's machine.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
     del graph.value_info[:]
     if int8:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -81,7 +82,7 @@ def make_stack(settings: Settings, sizes: Sequence[int], on_pixels: bool) -> DBN
 
 def _layer(settings: Settings, size: int, on_pixels: bool) -> PretrainedLayer:
     options = settings.pretraining
-    common = options.model_dump(include={"epochs", "momentum", "weight_decay"}) | {
+    common: dict[str, Any] = options.model_dump(include={"epochs", "momentum", "weight_decay"}) | {
         "n_hidden": size,
         "visible": "gaussian" if on_pixels else "bernoulli",
         "learning_rate": options.rate if on_pixels else options.upper_rate,

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kinlens.arrays import Floats
-from kinlens.faces.regions import REGION_SIZE
+from kinlens.faces.regions import REGION_SIZE, Region
 from kinlens.learning.run import Curve
 
 UNITS_SHOWN = 12
@@ -31,7 +31,7 @@ def draw_curves(curves: Mapping[str, Curve], path: Path) -> None:
     figure.savefig(path, dpi=80)
 
 
-def draw_filters(layers: Mapping[str, tuple[Floats, Floats]], path: Path) -> None:
+def draw_filters(layers: Mapping[Region, tuple[Floats, Floats]], path: Path) -> None:
     """A row a region: its first layer's filters, then the effective weights of some units."""
     columns = UNITS_SHOWN + max(len(filters) for filters, _ in layers.values())
     figure = Figure(figsize=(0.7 * columns + 0.4, 0.75 * len(layers) + 0.4), layout="constrained")

@@ -79,7 +79,7 @@ def draw(
     """
 
     def attempts(people: People, tries: int) -> list[list[Ints]]:
-        picks = rng.integers(len(people), size=tries) if people else []
+        picks = rng.integers(len(people), size=tries).tolist() if people else []
         choose = _together if shared else _apart
         found = (choose(data, people[pick], photos, rng) for pick in picks)
         return [sides for sides in found if all(map(len, sides))]
@@ -99,7 +99,7 @@ def _apart(
     data: KinDataset, people: Sequence[int], photos: Sequence[int], rng: np.random.Generator
 ) -> list[Ints]:
     def some(pictures: Ints) -> Ints:
-        return rng.permutation(pictures)[: photos[rng.integers(len(photos))]]
+        return rng.permutation(pictures)[: photos[int(rng.integers(len(photos)))]]
 
     last = some(data.pictures_of[people[-1]])
     taken = data.source_of[last]

@@ -1,5 +1,6 @@
 """The networks of a model folder: faces to vectors, and vectors to scores."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -31,13 +32,12 @@ class Encoder:
         self._encoder = Network(folder / "encoder.onnx")
         self._classifier = None if is_cosine else Network(folder / "pair.onnx")
 
-    def encode(self, crops: Pixels) -> Vectors:
+    def encode(self, crops: Pixels | Sequence[Pixels]) -> Vectors:
         """From aligned faces, (faces, 112, 112, 3)."""
         if not len(crops):
             return self.encode(np.zeros((1, CROP_SIZE, CROP_SIZE, 3), dtype=np.uint8))[:0]
-        return Vectors.join(
-            [self._run(self._prepare(batch)) for batch in batches(crops, FACES_A_BATCH)]
-        )
+        blocks = batches(np.asarray(crops), FACES_A_BATCH)
+        return Vectors.join([self._run(self._prepare(block)) for block in blocks])
 
     def embed(self, features: Floats) -> Vectors:
         """From what `backbone` gave."""

@@ -12,7 +12,8 @@ from kinlens.relations import Kind
 
 LARGEST_LOG10_LR = 3.0
 TELLING_LOG10_LR = float(np.log10(3))  # weaker evidence than this is inconclusive
-TERMS = ("constant", "pooling", "shared", "both blurred", *get_args(Kind))
+SOFTNESS = 0.2
+TERMS = ("constant", "pooling", "shared", "both blurred", "common ground", *get_args(Kind))
 PerTerm = Annotated[list[float], Field(min_length=len(TERMS), max_length=len(TERMS))]
 Bound = Annotated[float, Field(ge=0, le=LARGEST_LOG10_LR)]
 Shrinkage = Annotated[float, Field(ge=0)]
@@ -24,6 +25,7 @@ class Conditions:
 
     `flaws_*` has a last axis of 3 (`Face.flaws`, averaged over a side's photos). `shared` is the
     share of photographs that both sides are cut from. `kind` is the claimed relation.
+    `common_ground` comes from `Backgrounds`.
     """
 
     photos_a: ArrayLike = 1
@@ -32,6 +34,7 @@ class Conditions:
     flaws_b: ArrayLike = 0
     shared: ArrayLike = 0
     kind: Kind | NDArray[Any] | None = None
+    common_ground: ArrayLike = 0
 
     @property
     def pooling(self) -> Floats:
@@ -47,7 +50,7 @@ class Conditions:
         kinds = (np.asarray(self.kind) == kind for kind in get_args(Kind))
         # Blur makes strangers alike, when both have it.
         blurred = (np.minimum(self.flaws_a, self.flaws_b) + np.zeros(3))[..., 1]
-        return [1.0, self.pooling, np.asarray(self.shared), blurred, *kinds]
+        return [1.0, self.pooling, self.shared, blurred, self.common_ground, *kinds]
 
 
 class Stored(BaseModel):
@@ -96,12 +99,39 @@ class SamePerson(Stored):
         return False if self.same_person_passing >= 0.5 else None
 
 
+class Backgrounds(Stored):
+    """Broad kinds of face, such as an ancestry, infants or old prints: the centres of clusters.
+
+    Two strangers of one such kind score high. `usual` is the likeness that is nothing special.
+    """
+
+    centres: list[list[float]]
+    usual: float = 0
+
+    def common_ground(self, a: Floats, b: Floats) -> Floats:
+        """For kin vectors row by row, how much more alike than usual their kinds are."""
+        return np.maximum(self.likeness(a, b) - self.usual, 0)
+
+    def likeness(self, a: Floats, b: Floats) -> Floats:
+        centres = np.array(self.centres)
+        sizes = (centres**2).sum(axis=1)
+        spread = sizes.mean() + 1e-9
+
+        def kind_of(kin: Floats) -> Floats:
+            closeness = (kin @ centres.T - sizes / 2) / (SOFTNESS * spread)
+            weights = np.exp(closeness - closeness.max(axis=-1, keepdims=True))
+            return weights / weights.sum(axis=-1, keepdims=True) @ centres
+
+        return (kind_of(a) * kind_of(b)).sum(axis=-1) / spread
+
+
 class Calibration(Stored):
     """`*_scores` are evenly spaced quantiles of raw scores, with one photo a side."""
 
     pair: Curve
     trio: Curve | None = None
     same_person: SamePerson | None = None
+    backgrounds: Backgrounds
     kin_scores: list[float]
     non_kin_scores: list[float]
 

@@ -32,7 +32,8 @@ def fit_curve(
     start[0], start[count] = np.log(0.3 / spread), mean
     step = np.r_[np.ones(count), np.full(count, spread), np.ones(3)]
     penalised = np.ones(len(start))
-    penalised[[0, count]] = 0.01
+    ground = TERMS.index("common ground")  # rare, but it must not be shrunk away
+    penalised[[0, ground, count, count + ground]] = 0.01
 
     def curve_at(change: Floats) -> Curve:
         log_slope, centre, shrinkage = np.split(start + step * change, [count, 2 * count])
@@ -46,10 +47,11 @@ def fit_curve(
         return curve.trust(conditions) * curve.unbounded(scores, conditions)
 
     def cost(change: Floats) -> float:
-        return cllr(ratios(curve_at(change)), kin, weights) + RIDGE * penalised @ change**2
+        return cllr(ratios(curve_at(change)), kin, weights) + RIDGE * float(penalised @ change**2)
 
     limits = [(-8, 8)] * (2 * count) + [(0, 0 if like else 8)] * 3
-    limits[TERMS.index("both blurred")] = (0, 0)  # or it could undo the shrinkage
+    for term in ("both blurred", "common ground"):  # these only weaken the case for kinship
+        limits[TERMS.index(term)], limits[count + TERMS.index(term)] = (-8, 0), (0, 8)
     curve = curve_at(minimize(cost, np.zeros(len(start)), method="L-BFGS-B", bounds=limits).x)
     fitted, pooling = ratios(curve), np.broadcast_to(conditions.pooling, scores.shape)
     single, pooled = pooling == 0, pooling >= WELL_POOLED

@@ -1,0 +1,70 @@
+import io
+
+import numpy as np
+import pytest
+import skimage.data
+from PIL import Image, ImageFilter
+
+from kinlens.faces.copies import copies_among
+from kinlens.faces.finder import FaceFinder
+
+EYES = np.array([[107, 101], [151, 104]])  # in the first portrait
+
+
+@pytest.fixture(scope="module", params=["viola-jones", "yunet"])
+def finder(request):
+    return request.getfixturevalue("sface").finder if request.param == "yunet" else FaceFinder()
+
+
+def test_landmarks_are_on_the_eyes(finder, people):
+    (face,) = finder.find(people[0])
+    assert np.abs(face.landmarks[:2] - EYES).max() < 5
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_turned_scan_gives_the_same_face_where_it_lies(finder, people, turns):
+    for person in people:
+        pixels = np.asarray(person)[:, :240]
+        (upright,), (turned,) = finder.find(pixels), finder.find(np.rot90(pixels, turns))
+        np.testing.assert_array_equal(turned.crop, upright.crop)
+        masks = [np.zeros(shape, bool) for shape in (pixels.shape, np.rot90(pixels, turns).shape)]
+        for mask, (x, y, width, height) in zip(masks, (upright.box, turned.box), strict=True):
+            mask[y : y + height + 1, x : x + width + 1] = True
+        np.testing.assert_array_equal(np.rot90(masks[0], turns), masks[1])
+
+
+@pytest.mark.parametrize("side", [64, 1500])
+def test_a_face_that_fills_the_frame(finder, people, side):
+    (face,) = finder.find(people[0].crop((78, 68, 180, 170)).resize((side, side)))
+    assert np.abs(face.landmarks[:2] * 102 / side + (78, 68) - EYES).max() < 6
+
+
+def test_small_faces_in_a_large_photo_keep_their_detail_and_order(finder, people, tmp_path):
+    wide = Image.new("RGB", (4000, 1000), "gray")
+    wide.paste(people[1].resize((320, 320)), (3000, 100))
+    wide.paste(people[0].resize((384, 384)), (500, 600))
+    wide.save(tmp_path / "wide.jpg", quality=95)
+    left, right = finder.find(tmp_path / "wide.jpg")
+    assert np.abs(left.landmarks[:2] - (EYES * 1.5 + (500, 600))).max() < 8
+    assert right.box[0] > 3000
+    assert left.flaws == pytest.approx(finder.find(people[0])[0].flaws, abs=0.1)
+
+
+def test_pictures_without_people(finder):
+    for picture in (skimage.data.chelsea(), skimage.data.moon(), np.zeros((1, 900, 3), np.uint8)):
+        assert finder.find(picture) == []
+
+
+def test_flaws_rise_with_blur_and_smallness(finder, people):
+    images = (people[0], people[0].filter(ImageFilter.GaussianBlur(3)), people[0].reduce(3))
+    clean, blurred, small = (finder.find(image)[0].flaws for image in images)
+    assert blurred[1] > clean[1] + 0.3
+    assert small[0] > 0.5 > clean[0]
+
+
+def test_a_resaved_copy_is_a_copy_but_a_mirror_image_or_a_stranger_is_not(finder, people):
+    resaved = io.BytesIO()
+    people[0].resize((190, 190)).convert("L").save(resaved, "JPEG", quality=70)
+    others = (resaved, np.asarray(people[0])[:, ::-1], people[1])
+    crops = np.array([finder.find(image)[0].crop for image in (people[0], *others)])
+    assert copies_among(crops[:1], crops[1:]).tolist() == [[True, False, False]]
