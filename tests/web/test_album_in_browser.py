@@ -134,3 +134,11 @@ def test_every_page_fits_a_phone_and_asks_no_other_host(visit, album, eileen, gr
         assert page.goto(f"/{path}").ok, path
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
     assert all(url.startswith((origin, "data:")) for url in asked)
+
+
+def test_a_look_alike_is_offered_for_merging(visit, album, eileen, double):
+    page = visit(f"people/{eileen.id}")
+    press(page, f"Merge with {double.label}")
+    press(page.locator("#confirm"), "Merge")
+    expect(page.get_by_role("heading", name="In 3 photos")).to_be_visible()
+    assert albums.album_info(album).people == 2
