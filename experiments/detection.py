@@ -8,23 +8,37 @@ from typing import get_args
 import numpy as np
 import typer
 
+from kinlens.arrays import Floats
 from kinlens.faces.detection import DetectorName
+from kinlens.faces.face import Face
 from kinlens.faces.finder import FaceFinder
 from kinlens.faces.photos import read_photo
 
 TURNED_EVERY = 10
 
 
-def annotated_eyes(source: Path) -> dict[Path, list[np.ndarray]]:
+def annotated_eyes(source: Path) -> dict[Path, list[Floats]]:
+    """For each photo, the eyes of the father, the mother and the child."""
     eyes = defaultdict(list)
     for listing in sorted(source.glob("*_information/*_Eye_combine.txt")):
-        for name, _role, *numbers in filter(None, map(str.split, listing.read_text().splitlines())):
+        rows = filter(None, map(str.split, listing.read_text().splitlines()))
+        for name, _role, *numbers in sorted(rows, key=lambda row: "FMSD".index(row[1])):
             eyes[source / name.replace("\\", "/")].append(np.array(numbers, float).reshape(2, 2))
     return eyes
 
 
+def face_at(eyes: Floats, faces: list[Face]) -> Face | None:
+    """The nearest face whose box holds the point between these eyes."""
+    middle = eyes.mean(axis=0)
+    holding = [
+        f
+        for f in faces
+        if ((offset := middle - f.box[:2]) >= 0).all() and (offset <= f.box[2:]).all()
+    ]
+    return min(holding, key=lambda face: np.abs(face.landmarks[:2] - eyes).sum(), default=None)
+
+
 def main(data: Path, every: int = 1) -> None:
-    """A face is found if a box holds the point between its annotated eyes."""
     photos = list(annotated_eyes(data / "TSKinFace/TSKinFace_source").items())[::every]
     for name in get_args(DetectorName):
         finder, errors, annotated, boxes, seconds, alike = FaceFinder(name), [], 0, 0, 0.0, []
@@ -34,13 +48,9 @@ def main(data: Path, every: int = 1) -> None:
             seconds += time.process_time() - start
             annotated, boxes = annotated + len(people), boxes + len(faces)
             for eyes in people:
-                x, y = eyes.mean(axis=0)
-                for face in faces:
-                    left, top, width, height = face.box
-                    if left <= x <= left + width and top <= y <= top + height:
-                        miss = np.linalg.norm(face.landmarks[:2] - eyes, axis=1).mean()
-                        errors.append(miss / np.linalg.norm(eyes[0] - eyes[1]))
-                        break
+                if face := face_at(eyes, faces):
+                    miss = np.linalg.norm(face.landmarks[:2] - eyes, axis=1).mean()
+                    errors.append(miss / np.linalg.norm(eyes[0] - eyes[1]))
             if number % TURNED_EVERY == 0:
                 pixels = read_photo(path).pixels
                 crops = [

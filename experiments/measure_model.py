@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from detection import annotated_eyes, face_at
 from matplotlib.figure import Figure
 
 import kinlens
@@ -125,12 +126,32 @@ def spouses(people: People, links: Sequence[trials.Link], rng: np.random.Generat
     for shared in (False, True):
         if drawn := trials.draw(people.data, parents, [couples], 2000, rng, shared=shared):
             ratios = people.ratios(drawn.sides)
-            shares = {
-                f"{who} at {ratio}": np.mean(ratios[rows] >= np.log10(ratio))
-                for ratio in (10, 3)
-                for who, rows in (("spouses", ~drawn.kin), ("parent-child", drawn.kin))
-            }
+            shares = shares_passing(ratios[~drawn.kin], ratios[drawn.kin])
             show(f"{people.data.name}, {len(couples)} couples, one photograph {shared}", shares)
+
+
+def family_photos(source: Path, model: kinlens.Model) -> None:
+    """Couples, and parents and children, in TSKinFace's uncropped photographs."""
+
+    def ratios(photo: tuple[Path, list[Floats]]) -> list[float]:
+        faces = model.find_faces(photo[0])
+        found = [face_at(eyes, faces) for eyes in photo[1][:3]]
+        if not all(found):
+            return []
+        father, mother, child = (Subject.of([face], model) for face in found if face)
+        pairs = ((father, mother), (father, child), (mother, child))
+        return [weigh(*pair, model).log10_lr for pair in pairs]
+
+    table = np.array([row for row in in_parallel(ratios, annotated_eyes(source).items()) if row])
+    show(f"TSKinFace, {len(table)} photographs", shares_passing(table[:, 0], table[:, 1:]))
+
+
+def shares_passing(couples: Floats, parent_child: Floats) -> dict[str, float]:
+    return {
+        f"{who} at {ratio}": float(np.mean(log10_lr >= np.log10(ratio)))
+        for ratio in (10, 3)
+        for who, log10_lr in (("spouses", couples), ("parent-child", parent_child))
+    }
 
 
 def same_person(people: People, rng: np.random.Generator) -> None:
@@ -215,6 +236,7 @@ def main(
     fiw, tskinface = read_dataset(data / "FIW"), read_dataset(data / "TSKinFace")
     spouses(People(fiw, loaded), trials.links_in(fiw, "test"), rng)
     spouses(People(tskinface, loaded), tskinface.links, rng)
+    family_photos(data / "TSKinFace/TSKinFace_source", loaded)
     if not any(family.startswith("LFW/") for family in loaded.card.families):
         same_person(People(read_dataset(data / "LFW"), loaded), rng)
     if plot:

@@ -72,7 +72,7 @@ def find_subject(
         name, sources = "the list", photos
     else:
         name = name_of(photos)  # type: ignore[arg-type]
-        sources = list_photos(Path(name)) if is_folder else [photos]  # type: ignore[list-item]
+        sources = list_photos(Path(photos)) if is_folder else [photos]  # type: ignore[arg-type, list-item]
     if not 0 < len(sources) <= MOST_PHOTOS:
         raise PhotoError(f"{name}: {len(sources)} photos; expected 1 to {MOST_PHOTOS}")
     if len(sources) > 1 and face is not None:

@@ -14,6 +14,7 @@ from kinlens.faces.yunet import YuNet
 WORKING_SIDE = 960
 SUBJECT_SIDE = 1600
 MOST_ROLL = 50
+SURE_SCORE = 0.8  # below it, a detector also finds hands and foliage, which the aligner rejects
 SURELY_UPRIGHT = 0.99
 
 
@@ -65,10 +66,11 @@ class FaceFinder:
         best: tuple[float, int, list[Detection]] = (0, 0, [])
         for turns in (0, 1, 3, 2):
             turned = _turned(pixels, turns)
-            found = self.detector.detect(turned)
-            if not found:
+            checked = [(each, _uprightness(turned, each)) for each in self.detector.detect(turned)]
+            checked = [(each, up) for each, up in checked if each.score > SURE_SCORE or up > 0.1]
+            if not checked:
                 continue
-            upright = np.array([_uprightness(turned, each) for each in found])
+            found, upright = [each for each, _ in checked], np.array([up for _, up in checked])
             area = np.array([each.box[2:].prod() for each in found])
             if area[upright > SURELY_UPRIGHT].sum() > 0.5 * area.sum():
                 return turns, found

@@ -12,7 +12,7 @@ from typing import IO
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from kinlens.arrays import Pixels
 from kinlens.errors import PhotoError
@@ -45,7 +45,7 @@ class Photo:
 
 def name_of(source: Source) -> str:
     if isinstance(source, str | os.PathLike):
-        return os.fspath(source)
+        return os.fsencode(source).decode(errors="replace")  # a stray byte must not stop a message
     return str(getattr(source, "filename", None) or getattr(source, "name", "the image"))
 
 
@@ -71,8 +71,8 @@ def read_photo(source: Source, longest: int | None = None) -> Photo:
                 factor = _reduction(full, longest)
                 image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))
             image.load()
-            upright = ImageOps.exif_transpose(image) if image.getexif() else image
-            rgb = _as_rgb(upright)
+            is_turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+            rgb = _as_rgb(ImageOps.exif_transpose(image) if is_turned else image)
             pixels = np.asarray(rgb.reduce(_reduction(max(rgb.size), longest)))
     except Image.DecompressionBombError:
         raise PhotoError(f"{name}: more than {MOST_PIXELS // 10**6} megapixels") from None

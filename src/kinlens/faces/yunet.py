@@ -18,6 +18,7 @@ STRIDES = (8, 16, 32)
 LEAST_SCORE = 0.7
 USUAL_SIDE, WIDE_SIDE = 640, 1600
 SMALL_FACE = 20  # at this width, smaller faces beside it are being missed
+LARGE_FACE = 0.35  # of the photo's side; from afar, smaller ones run together
 WINDOW = 160
 
 
@@ -34,7 +35,8 @@ class YuNet:
             wide = min(WIDE_SIDE / side, 1)
             again = self._run(geometry.resized(pixels, wide), LEAST_SCORE)
             found += [each.scaled(1 / wide) for each in again]
-        found += [each.scaled(1 / factor) for each in self._from_afar(usual, LEAST_SCORE)]
+        afar = (each.scaled(1 / factor) for each in self._from_afar(usual, LEAST_SCORE))
+        found += [each for each in afar if each.box[3] > LARGE_FACE * side]
         return without_overlaps(found)
 
     def look_closely(self, pixels: Pixels, landmarks: Floats) -> Floats:

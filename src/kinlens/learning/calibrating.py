@@ -143,7 +143,7 @@ class Calibrator:
         kin = np.concatenate([trials.kin for _, trials in drawn])
         weights = np.concatenate([trials.weights * cell.weight for cell, trials in drawn])
         # Sharing a rare background is a condition like the others, and no evidence in itself.
-        for level in np.unique(levels := np.digitize(joined["common_ground"], (1e-9, 0.3)))[1:]:
+        for level in np.unique(levels := np.digitize(joined["common_ground"], (1e-9, 0.5)))[1:]:
             related, unrelated = ((levels == level) & side for side in (kin, ~kin))
             if related.any() and unrelated.any():
                 weights[unrelated] *= weights[related].sum() / weights[unrelated].sum()

@@ -21,7 +21,7 @@ class PairNetwork(nn.Module):
 
     From random weights it would memorise a few thousand pairs long before it learnt to compare
     their halves. So its first layer is held to the principal directions of `sample`, and it starts
-    as a likeness: the sum over them of |a + b| - |a - b|.
+    as a likeness: the sum over them of |a + b| - |a - b|, each by its spread, is close to a cosine.
     """
 
     def __init__(self, sample: Tensor) -> None:
@@ -37,8 +37,9 @@ class PairNetwork(nn.Module):
         with torch.no_grad():
             signs = torch.tensor([[1.0, 1], [-1, -1], [1, -1], [-1, 1]])
             self.first.weight.copy_(torch.kron(signs, torch.eye(count)))
-            likeness = signs.prod(dim=1).repeat_interleave(count)
-            self.second.weight[:2] = torch.stack([likeness, -likeness]) / count**0.25
+            spread = (centred @ self.basis).std(dim=0)
+            likeness = torch.kron(signs.prod(dim=1), spread)
+            self.second.weight[:2] = torch.stack([likeness, -likeness]) * 3
             self.third.weight.mul_(0.1)[0, :2] = torch.tensor([0.5, -0.5])
             for layer in (self.first, self.second, self.third):
                 layer.bias.zero_()

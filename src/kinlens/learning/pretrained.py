@@ -82,7 +82,7 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        inputs = torch.tensor(np.asarray(X), dtype=torch.float32)
+        inputs = torch.as_tensor(np.array(X, dtype=np.float32))
         weights, bias = torch.as_tensor(self.weights_), torch.as_tensor(self.bias_)
         return torch.addmm(bias, inputs, weights).sigmoid_().numpy()
 

@@ -46,7 +46,7 @@ class RBM(PretrainedLayer):
     def free_energy(self, X: ArrayLike) -> Floats:
         """-log P(v) of each row, but for a constant."""
         with torch.no_grad():
-            return self.machine_.free_energy(torch.tensor(np.asarray(X)).float()).numpy()
+            return self.machine_.free_energy(torch.as_tensor(np.array(X, dtype=np.float32))).numpy()
 
     def _machine(self, n_visible: int) -> Machine:
         shape = self.image_shape or (1, n_visible)

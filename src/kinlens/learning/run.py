@@ -21,6 +21,7 @@ from kinlens.progress import log, track
 
 CHECKPOINT_SECONDS = 60
 CHECKS = 20
+NOISE = 0.005  # a later step that scores within this of the best is the better bet
 State = dict[str, Tensor]
 Curve = list[tuple[int, float, float | None]]  # step, training loss, score on the tuning families
 
@@ -78,7 +79,7 @@ def optimise(
     decay: float = 0.0,
     score: Callable[[], float] | None = None,
 ) -> None:
-    """AdamW under a cosine schedule. The network is left at its best `score`, or its last step."""
+    """AdamW under a cosine schedule. The network is left at its last step with a top `score`."""
     network.to(run.device)
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=decay, fused=True)
     done, state = run.restore(stage)
@@ -107,7 +108,7 @@ def optimise(
             scored = score() if score and math.isfinite(losses[-1]) else None
         run.record(stage, step, float(np.mean(losses)), scored)
         losses.clear()
-        if scored is None or scored >= max(point[2] or 0 for point in run.curves[stage]):
+        if scored is None or scored >= max(p[2] or 0 for p in run.curves[stage]) - NOISE:
             best = _copy(network)
         if step == steps:
             run.save(stage, dict(_named("best", best)))

@@ -110,7 +110,8 @@ class Backgrounds(Stored):
 
     def common_ground(self, a: Floats, b: Floats) -> Floats:
         """For kin vectors row by row, how much more alike than usual their kinds are."""
-        return np.maximum(self.likeness(a, b) - self.usual, 0)
+        # The scores of non-kin rise fast at first, and then level off.
+        return np.sqrt(np.maximum(self.likeness(a, b) - self.usual, 0))
 
     def likeness(self, a: Floats, b: Floats) -> Floats:
         centres = np.array(self.centres)
