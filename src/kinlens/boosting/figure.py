@@ -10,7 +10,7 @@ from kinlens.files import atomic
 
 # Label, colour and dashes.
 STYLES = {
-    "alone": ("Face alone", "#444444", "-"),
+    "alone": ("Face alone", "#aaaaaa", "-"),
     "plr": ("PLR", "#0072b2", "-"),
     "plr-plain": ("PLR, plain", "#0072b2", ":"),
     "svm": ("SVM", "#d55e00", "-"),
@@ -28,7 +28,8 @@ def draw_rocs(evaluation: Evaluation, path: Path) -> None:
         for system in evaluation.systems:
             if system.matcher == matcher:
                 label, colour, dashes = STYLES[system.fusion]
-                axes.semilogx(rates, system.curve, dashes, color=colour, label=label)
+                width = 4 if system.fusion == "alone" else 1.5  # a guarded curve may lie on it
+                axes.semilogx(rates, system.curve, dashes, color=colour, lw=width, label=label)
         if least_supported > rates[0]:
             axes.axvspan(rates[0], least_supported, color="0.9", label="Too few impostors")
         axes.set(xlim=(rates[0], 1), ylim=(0, 1), xlabel="False accepts (strangers)")
