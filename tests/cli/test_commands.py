@@ -1,0 +1,100 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from kinlens.cli.main import COMMANDS
+
+KEYS = {"log10_lr", "prior", "probability", "verdict", "same_person", "model"}
+OFFLINE = ("--model", "compact")
+
+
+@pytest.fixture
+def folder(people, tmp_path):
+    people[0].save(tmp_path / "a.png")
+    people[1].save(tmp_path / "é.png")
+    Image.fromarray(np.hstack(people)).save(tmp_path / "both.png")
+    return tmp_path
+
+
+def test_help_lists_every_command(cli):
+    listed = cli("--help").out
+    assert all(f" {command} " in listed for command in COMMANDS)
+
+
+def test_the_demo_answers_in_words_with_its_limits(cli):
+    result = cli("demo", *OFFLINE)
+    assert result.code == 0
+    assert all(word in result.out for word in ("times as likely", "compact", "no paternity"))
+
+
+def test_verify_and_trio_give_the_fixed_keys(cli, folder):
+    a, b = folder / "a.png", folder / "é.png"
+    for arguments in (("verify", a, b), ("trio", a, b, a)):
+        answer = json.loads(cli(*arguments, "--prior", 0.2, "--json", *OFFLINE).out)
+        assert answer.keys() >= KEYS
+        assert answer["prior"] == 0.2
+
+
+def test_an_error_is_one_line_on_stderr(cli, folder):
+    result = cli("verify", folder / "a.png", folder / "gone.jpg", *OFFLINE)
+    assert (result.code, result.out) == (1, "")
+    assert result.err == f"error: {folder / 'gone.jpg'}: No such file or directory\n"
+
+
+def test_a_figure_replaces_a_figure_but_never_a_photo(cli, folder):
+    photo = (folder / "a.png").read_bytes()
+    verify = ("verify", folder / "a.png", folder / "é.png", *OFFLINE, "--figure")
+    assert cli(*verify, folder / "figure.png").code == 0
+    assert cli("faces", folder / "a.png", *OFFLINE, "--figure", folder / "figure.png").code == 0
+    assert cli(*verify, folder / "a.png").code == 1
+    assert (folder / "a.png").read_bytes() == photo
+
+
+def test_faces_goes_on_past_a_bad_file(cli, folder):
+    result = cli("faces", folder / "gone.jpg", folder / "both.png", "--json", *OFFLINE)
+    left, right = json.loads(result.out)["faces"]
+    assert left["box"][0] < 256 < right["box"][0]
+    assert (result.code, "gone.jpg" in result.err) == (1, True)
+
+
+def test_score_agrees_with_verify_and_survives_bad_rows(cli, folder):
+    table = "A;B;face_b;note\na.png;é.png;;=1+1\na.png;gone.jpg\n;a.png\n"
+    table += "a.png;both.png\na.png;both.png;1\n"
+    (folder / "pairs.csv").write_text(table, encoding="utf-8-sig")
+    result = cli("score", folder / "pairs.csv", *OFFLINE)
+    good, gone, blank, group, chosen = csv.DictReader(io.StringIO(result.out))
+    alone = json.loads(cli("verify", folder / "a.png", folder / "é.png", "--json", *OFFLINE).out)
+    assert float(good["log10_lr"]) == pytest.approx(alone["log10_lr"], abs=1e-4)
+    assert (result.code, good["model"], good["note"], good["error"]) == (0, "compact", "'=1+1", "")
+    for row, cause in ((gone, "gone.jpg"), (blank, "no photo"), (group, "2 faces")):
+        assert (row["log10_lr"], cause in row["error"]) == ("", True)
+    assert chosen["same_person"] == "true"
+
+
+def test_models_says_what_is_installed(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("KINLENS_MODELS", str(tmp_path))
+    listed = json.loads(cli("models", "--json").out)["models"]
+    installed = {card["name"]: card["installed"] for card in listed}
+    assert installed == {"sface": False, "compact": True, "kvrl": True}
+    assert "kinlens models get sface" in cli("models").out
+
+
+def test_verify_opens_no_socket_and_loads_nothing_heavy(shipped):
+    script = f"""
+import os, sys
+sys.addaudithook(lambda event, _: event.startswith("socket.") and os._exit(9))
+from kinlens.cli.main import main
+try:
+    main(["demo", "--model", "{shipped.name}"])
+finally:
+    heavy = {{"torch", "scipy", "matplotlib", "huggingface_hub", "onnx"}} & sys.modules.keys()
+    print(heavy, os.environ["ORT_DISABLE_TELEMETRY"])
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "set() 1")
