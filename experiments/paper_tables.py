@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from kinlens.arrays import Floats, batches
 from kinlens.datasets import read_dataset
 from kinlens.datasets.cache import dataset_faces
+from kinlens.errors import TrainingError
 from kinlens.evaluation import Evaluation, accuracy_gain, evaluate_vectors, make_protocol
 from kinlens.evaluation.plots import plot_roc
 from kinlens.faces.finder import FaceFinder
@@ -25,7 +26,7 @@ from kinlens.learning.settings import Pretraining, Settings
 from kinlens.relations import PAPER_RELATIONS
 
 SCHEDULE = {"epochs": 4, "most_faces": 4096}
-RATE_FACTORS = (1 / 3, 1, 3)
+RATE_FACTORS = (1 / 3, 1, 3, 6)
 ENCODERS = ("sdae", "dbn", "cdbn", "fcdbn")
 SETS = {"KinFaceW-I": "KinFaceW-I", "KinFaceW-II": "KinFaceW-II", "UB": "KinFace_V2"}
 SETS["FIW"] = "FIW-aligned"
@@ -72,6 +73,13 @@ def accuracy(result: Evaluation) -> float:
     return 100 * (result.cross_photo or result).accuracy
 
 
+def tuning_accuracy(bench: Bench, settings: Settings) -> float:
+    try:
+        return accuracy(bench.run(settings, ["tune"])["tune", "nn"])
+    except TrainingError:  # it diverged
+        return np.nan
+
+
 def gain(better: Evaluation, baseline: Evaluation) -> str:
     middle, low, high = (100 * value for value in accuracy_gain(better.scored, baseline.scored))
     return f"{middle:+.1f} ({low:+.1f} to {high:+.1f})"
@@ -85,9 +93,9 @@ def row(*cells: str | float) -> None:
 def main(data: Path, figures: Path) -> None:
     bench, factors, results = Bench(data), {}, {}
     for encoder in ENCODERS:
-        tried = [bench.run(arm(encoder, f), ["tune"])["tune", "nn"] for f in RATE_FACTORS]
-        factors[encoder] = RATE_FACTORS[np.argmax([accuracy(each) for each in tried])]
-        row(f"{encoder}, tuning families, by rate", *map(accuracy, tried))
+        tried = [tuning_accuracy(bench, arm(encoder, factor)) for factor in RATE_FACTORS]
+        factors[encoder] = RATE_FACTORS[np.nanargmax(tried)]
+        row(f"{encoder}, tuning families, by rate", *tried)
     row("Table IV", *SETS)
     for encoder in ENCODERS:
         refits = ("nn", "svm") if encoder == "fcdbn" else ("nn",)

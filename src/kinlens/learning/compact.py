@@ -29,5 +29,8 @@ class Compact(nn.Module):
         )
 
     def forward(self, faces: Tensor) -> tuple[Tensor, Tensor]:
-        kin, identity = self.layers(faces).float().split(self.sizes, dim=1)
+        outputs = self.layers(faces).float()
+        if not self.training:  # a second look, in the mirror, evens out pose and light
+            outputs = outputs + self.layers(faces.flip(3))
+        kin, identity = outputs.split(self.sizes, dim=1)
         return cap_background(kin), functional.normalize(identity)
