@@ -15,7 +15,7 @@ ANCHOR = -1  # the mark of a person whom the user has settled
 REGROUP_ALL_UP_TO = 20_000  # faces; past that, a small addition leaves the other people alone
 SMALL_ADDITION = 0.2
 GOOD_PASSING = 0.7
-WEAKNESS = 0.5
+WEAKNESS = 1.0
 CROWD_FACES = 2000
 SURE = 1.4  # times the model's threshold: look-alikes seldom pass it
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 CLOSE_RELATIVES = 5  # how many a person is taken to have in an album
 NEARLY_SAME = 0.8  # past this, two groups are more often one person than two relatives
 LEAST_SEPARATION = 0.05
+TYPICAL_STRANGER = 0.4  # among the known non-kin, of whom the in-laws score higher
 PEOPLE_AT_ONCE = 128
 
 
@@ -40,7 +41,8 @@ def weigh(
 ) -> Weights:
     """Each of `a` against each of `b`. `together` counts the photos that show both.
 
-    What the two have in common with `everyone` in the album is no evidence, and is taken off.
+    What the two have in common with `everyone` in the album is no evidence, and is taken off. That
+    stands in for the calibration's common ground, which in a mixed album would bury real families.
     """
     curve, scores = model.calibration.pair, model.compare(a.kin, b.kin)
     apart, trust, separation = _conditions(model, a, b)
@@ -73,7 +75,8 @@ def _conditions(model: "Model", a: Pools, b: Pools) -> tuple["Conditions", Float
     curve = model.calibration.pair
     trust = curve.trust(apart)
     # With normal scores ln LR = d z - d^2 / 2, so a typical stranger (z = 0) gives d away.
-    stranger = trust * curve.unbounded(np.median(model.calibration.non_kin_scores), apart)
+    typical = np.quantile(model.calibration.non_kin_scores, TYPICAL_STRANGER)
+    stranger = trust * curve.unbounded(typical, apart)
     return apart, trust, np.sqrt(np.maximum(-2 * np.log(10) * stranger, LEAST_SEPARATION**2))
 
 

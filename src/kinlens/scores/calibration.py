@@ -109,7 +109,7 @@ class Backgrounds(Stored):
     usual: float = 0
 
     def common_ground(self, a: Floats, b: Floats) -> Floats:
-        """For kin vectors row by row, how much more alike than usual their kinds are."""
+        """For kin vectors, which broadcast, how much more alike than usual their kinds are."""
         # The scores of non-kin rise fast at first, and then level off.
         return np.sqrt(np.maximum(self.likeness(a, b) - self.usual, 0))
 
@@ -118,12 +118,12 @@ class Backgrounds(Stored):
         sizes = (centres**2).sum(axis=1)
         spread = sizes.mean() + 1e-9
 
-        def kind_of(kin: Floats) -> Floats:
+        def membership(kin: Floats) -> Floats:
             closeness = (kin @ centres.T - sizes / 2) / (SOFTNESS * spread)
             weights = np.exp(closeness - closeness.max(axis=-1, keepdims=True))
-            return weights / weights.sum(axis=-1, keepdims=True) @ centres
+            return weights / weights.sum(axis=-1, keepdims=True)
 
-        return (kind_of(a) * kind_of(b)).sum(axis=-1) / spread
+        return np.vecdot(membership(a) @ (centres @ centres.T / spread), membership(b))
 
 
 class Calibration(Stored):
