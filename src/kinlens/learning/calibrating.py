@@ -103,7 +103,7 @@ class Calibrator:
         found = Backgrounds(centres=centres.astype(float).round(4).tolist())
         a, b = self._clean[0].kin[np.searchsorted(self._rows, self._plain.firsts())]
         usual = np.quantile(found.likeness(a, b)[self._plain.kin], USUAL_SHARE)
-        return Backgrounds(centres=found.centres, usual=usual)
+        return Backgrounds(centres=found.centres, usual=float(usual))
 
     def _trio_curve(self, pair: Curve) -> Curve | None:
         trios = sampling.trios_in(self._data, "tune")
