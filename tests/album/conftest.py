@@ -74,7 +74,7 @@ class PaintedModel:
             same_person=rule if identity else None,
             backgrounds=Backgrounds(centres=[[0] * GENES]),
             kin_scores=[0.15, 0.3, 0.5],
-            non_kin_scores=[-0.2, 0, 0.2],
+            non_kin_scores=[-0.2, 0, 0, 0.2],
         )
 
     def find_faces(self, source):

@@ -9,6 +9,7 @@ import pytest
 from kinlens.datasets import cache, read_dataset
 from kinlens.evaluation import evaluate_model, make_protocol
 from kinlens.evaluation.systems import cosine
+from kinlens.scores.calibration import Backgrounds
 
 
 @pytest.fixture
@@ -29,7 +30,9 @@ def model(dataset, monkeypatch):
         finder=None,
         card=SimpleNamespace(families=sorted(set(dataset.family_of))[:4]),
         compare_pairs=cosine,
-        calibration=SimpleNamespace(log10_lr=lambda scores, _: 2 * scores - 1),
+        calibration=SimpleNamespace(
+            log10_lr=lambda scores, _: 2 * scores - 1, backgrounds=Backgrounds(centres=[[0] * 30])
+        ),
     )
 
 

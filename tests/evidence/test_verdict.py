@@ -80,6 +80,11 @@ def test_a_folder_pools_its_photos_but_counts_copies_once(shipped, people, tmp_p
     assert kinlens.verify(tmp_path, people[1], model=shipped).photos == (2, 1)
 
 
+def test_two_people_on_one_side_get_a_note(sface, people):
+    assert "may not all show one person" in find_subject(people, sface).notes[0]
+    assert find_subject([people[0], ImageOps.mirror(people[0])], sface).notes == ()
+
+
 def test_the_claimed_relation_is_read_in_any_spelling_and_used(sface, people):
     unlike = ImageOps.grayscale(people[0]), people[1]
     sibling, grand = (

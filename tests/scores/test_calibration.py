@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kinlens.scores.calibration import Conditions, SamePerson
+from kinlens.scores.calibration import Backgrounds, Conditions, SamePerson
 from kinlens.scores.calibration_fit import fit_curve, supported_bound
 
 COUNT = 8000
@@ -36,6 +36,13 @@ def test_ratios_are_bounded_symmetric_and_shrunk_by_flaws(curve, score, many, fe
     ratio = curve.log10_lr(score, Conditions(many, few, flaws_a=flaws))
     assert ratio == curve.log10_lr(score, Conditions(few, many, flaws_b=flaws))
     assert abs(ratio) <= abs(curve.log10_lr(score, Conditions(many, few))) <= np.log10(500)
+
+
+def test_common_ground_needs_both_faces_to_be_of_one_kind():
+    kinds = Backgrounds(centres=(0.5 * np.eye(3)).tolist(), usual=0.36)
+    faces = np.eye(3)[[0, 0, 1]]
+    expected = 0.8 * np.array([[1, 1, 0], [1, 1, 0], [0, 0, 1]])
+    np.testing.assert_allclose(kinds.common_ground(faces[:, None], faces), expected, atol=1e-3)
 
 
 def test_perfect_separation_supports_no_more_than_the_number_of_cases():

@@ -48,6 +48,8 @@ class Subject:
         vectors = model.encode(np.array([face.crop for face in ranked]))
         # Not rescaled, so that a product of two is the mean cosine, whatever the number of photos.
         identity = None if vectors.identity is None else vectors.identity.mean(axis=0)
+        if identity is not None and _look_unlike(identity, len(ranked), model):
+            notes = [*notes, f"These {len(ranked)} photos may not all show one person."]
         return cls(tuple(ranked), model.pool(vectors.kin), identity, tuple(notes))
 
     @property
@@ -57,6 +59,15 @@ class Subject:
     @property
     def flaws(self) -> Floats:
         return np.mean([face.flaws for face in self.faces], axis=0)
+
+
+def _look_unlike(mean_identity: Floats, count: int, model: Model) -> bool:
+    """Whether photos are, on average, hardly more alike than strangers'."""
+    rule = model.calibration.same_person
+    if count < 2 or rule is None:
+        return False
+    mean_cosine = (count * mean_identity @ mean_identity - 1) / (count - 1)
+    return bool(mean_cosine < rule.threshold / 3)
 
 
 def find_subject(

@@ -34,6 +34,8 @@ def describe_update(evidence: Evidence) -> str:
 
 
 def describe_rates(rates: ErrorRates) -> str:
+    if not (rates.kin_called_kin or rates.unrelated_called_unrelated):
+        return f"On {rates.measured_on}, one photo each was always too little for a verdict."
     return (
         f"On {rates.measured_on}, one photo each, it recognised {percent(rates.kin_called_kin)} of "
         f"relatives, and wrongly called {percent(rates.unrelated_called_kin)} of strangers related "
