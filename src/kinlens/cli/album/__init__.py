@@ -1,0 +1,29 @@
+"""`kinlens album`: people, relatives, families and a tree from a folder of photos."""
+
+import typer
+
+from kinlens.cli.album import indexing, people, relatives, tree
+
+app = typer.Typer()
+group = typer.Typer(no_args_is_help=True, help="Index photos; find people, relatives and a tree.")
+app.add_typer(group, name="album")
+
+# In the order of the help.
+for command in (
+    indexing.add,
+    indexing.info,
+    indexing.skipped,
+    people.people,
+    people.faces,
+    people.name,
+    people.merge,
+    people.split,
+    relatives.search,
+    relatives.families,
+    tree.tree,
+    tree.relate,
+    tree.unplace,
+    indexing.forget,
+    indexing.reencode,
+):
+    group.command()(command)

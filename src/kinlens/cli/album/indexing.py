@@ -1,0 +1,88 @@
+"""Commands on what an album holds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kinlens import album as albums
+from kinlens.album import Album
+from kinlens.album.indexing import OnProgress, existing_paths
+from kinlens.cli.album.arguments import AlbumFile, CsvOption, open_album
+from kinlens.cli.album.printing import print_counts
+from kinlens.cli.listing import print_list
+from kinlens.cli.options import JsonOption, ModelOption
+from kinlens.progress import log
+
+
+def add(
+    album: AlbumFile,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos or folders.")],
+    model: ModelOption = "auto",
+    json: JsonOption = False,
+) -> None:
+    """Index photos into ALBUM, which is made if need be. Run it again to catch up."""
+    paths = existing_paths(paths)
+    opened = Album(album, "auto" if album.exists() else model, create=True)
+    with _progress_bar() as progress:
+        if model != "auto":
+            albums.reencode(opened, model, progress)
+        added = albums.add_photos(opened, paths, progress)
+    for each in added.skipped:
+        log.warning("skipped %s: %s", each.path, each.reason)
+    log.info("Files: %d read, %d unchanged, %d gone.", added.read, added.unchanged, added.gone)
+    if not (added.read or added.unchanged or added.skipped):
+        log.warning("No photos were found in %s.", ", ".join(map(str, paths)))
+    _print_info(opened, json)
+
+
+def info(album: AlbumFile, json: JsonOption = False) -> None:
+    """Count the photos, faces and people."""
+    _print_info(open_album(album), json)
+
+
+def skipped(album: AlbumFile, json: JsonOption = False, csv: CsvOption = False) -> None:
+    """List the files that could not be read, and why."""
+    found = albums.list_skipped(Album(album))
+    print_list({"skipped": found}, "path reason", map(asdict, found), json, csv)
+
+
+def forget(
+    album: AlbumFile,
+    person: Annotated[list[str] | None, typer.Option(help="A number or a name.")] = None,
+    photo: Annotated[list[Path] | None, typer.Option(help="A photo, or a folder.")] = None,
+    missing: Annotated[bool, typer.Option("--missing", help="Photos with no file left.")] = False,
+    json: JsonOption = False,
+) -> None:
+    """Remove people or photos from the album, beyond recovery. Your photos are not touched."""
+    gone = albums.forget(Album(album), people=person or (), photos=photo or (), missing=missing)
+    if not (person or photo or missing):
+        log.info("Name what to forget with --person, --photo or --missing.")
+    print_counts(gone, json)
+
+
+def reencode(album: AlbumFile, model: ModelOption) -> None:
+    """Move the album to another model. Names, corrections and the tree stay."""
+    opened = Album(album)
+    with _progress_bar() as progress:
+        albums.reencode(opened, model, progress)
+    _print_info(opened, json=False)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[OnProgress]:
+    from rich import console, progress
+
+    screen = console.Console(stderr=True)
+    with progress.Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
+        task = bar.add_task("")
+        yield lambda now: bar.update(
+            task, description=now.stage.capitalize(), completed=now.done, total=now.total or 1
+        )
+
+
+def _print_info(album: Album, json: bool) -> None:
+    print_counts(albums.album_info(album), json)

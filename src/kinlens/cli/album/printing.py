@@ -1,0 +1,23 @@
+"""The output that the album commands share."""
+
+from typing import Any
+
+from kinlens import album as albums
+from kinlens.album import Album
+from kinlens.cli.listing import Row, print_table
+from kinlens.cli.options import print_json
+
+
+def about(album: Album, **lists: Any) -> Row:
+    return {**lists, "model": albums.album_info(album).model}
+
+
+def person_row(person: albums.Person) -> Row:
+    return {**vars(person), "person": person.id, "path": person.cover.path, "box": person.cover.box}
+
+
+def print_counts(counts: Any, json: bool) -> None:
+    if json:
+        print_json(counts)
+    else:
+        print_table(" ".join(key for key in vars(counts) if key != "finished"), [vars(counts)])

@@ -1,0 +1,97 @@
+"""Commands on the family tree."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kinlens import album as albums
+from kinlens.album import Album, AlbumError
+from kinlens.album.tree.editing import Relation
+from kinlens.cli.album.arguments import AlbumFile, CsvOption, Someone, TopOption, open_album
+from kinlens.cli.album.printing import about, person_row
+from kinlens.cli.listing import print_list
+from kinlens.cli.options import JsonOption
+from kinlens.files import write_atomically
+from kinlens.progress import log
+
+
+def tree(
+    album: AlbumFile,
+    person: Annotated[str | None, typer.Argument(help="Rank the places for this person.")] = None,
+    source: Annotated[Path | None, typer.Option("--import", help="Start from this GEDCOM.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Import over a tree.")] = False,
+    accept: Annotated[str | None, typer.Option(metavar="PLACE", help="Confirm it.")] = None,
+    reject: Annotated[str | None, typer.Option(metavar="PLACE", help="Rule it out.")] = None,
+    gedcom: Annotated[Path | None, typer.Option(help="Write the confirmed tree here.")] = None,
+    svg: Annotated[Path | None, typer.Option(help="Draw the confirmed tree here.")] = None,
+    top: TopOption = 10,
+    json: JsonOption = False,
+    csv: CsvOption = False,
+) -> None:
+    """Suggest where people fit in the family tree; import, export or draw it."""
+    opened = open_album(album)
+    if (accept or reject) and not person:
+        raise typer.BadParameter("--accept and --reject need a PERSON")
+    for target, start in ((gedcom, b"0 HEAD"), (svg, b"<svg")):
+        _check_target(target, start)
+    if source:
+        with source.open("rb") as file:
+            albums.import_gedcom(opened, file, str(source), replace=replace)
+    if person and reject:
+        albums.reject_place(opened, person, reject)
+    if person and accept:
+        albums.accept_place(opened, person, accept)
+    if gedcom:
+        write_atomically(gedcom, albums.export_gedcom(opened))
+    if svg:
+        write_atomically(svg, albums.tree_svg(opened))
+    known = albums.get_tree(opened)
+    log.info("The tree has %d people, %d with a face.", len(known.individuals), len(known.people))
+    if not known.individuals:
+        log.info("Start it with --import FILE.ged, or with `kinlens album relate`.")
+    if (gedcom or svg) and not (json or csv):
+        return
+    if person and not accept:
+        found = albums.suggest_places(opened, person, top)
+    else:
+        found = albums.list_suggestions(opened, top)
+    rows = (
+        {
+            **vars(each),
+            **person_row(each.person),
+            "maybe_same": each.maybe_same and each.maybe_same.label,
+        }
+        for each in found
+    )
+    columns = "person name place description log10_lr probability maybe_same"
+    print_list(about(opened, **vars(known), suggestions=found), columns, rows, json, csv)
+
+
+def relate(
+    album: AlbumFile,
+    a: Someone,
+    relation: Annotated[Relation, typer.Argument(case_sensitive=False)],
+    b: Annotated[str, typer.Argument(help="A person, or someone in the tree by name or id.")],
+) -> None:
+    """Confirm that A is the parent, child, sibling or spouse of B, or is B of the tree."""
+    albums.relate(Album(album), a, relation, b)
+
+
+def unplace(
+    album: AlbumFile,
+    person: Someone,
+    keep_record: Annotated[
+        bool, typer.Option("--keep-record", help="The record is right; only the face is wrong.")
+    ] = False,
+) -> None:
+    """Take a person out of the tree."""
+    albums.unplace(Album(album), person, keep_record=keep_record)
+
+
+def _check_target(path: Path | None, start: bytes) -> None:
+    """A slip of the keyboard must not put a tree over the album or a photo."""
+    if path and path.is_file():
+        with path.open("rb") as file:
+            if (head := file.read(512)) and start not in head:
+                raise AlbumError(f"{path}: holds another kind of file, so it is left as it is")
