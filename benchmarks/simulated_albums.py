@@ -1,0 +1,112 @@
+"""Albums of simulated faces. They hold `sface` vectors, but no network made them."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.inputs import PORTRAITS
+from kinlens import album as albums
+from kinlens.album import pools
+from kinlens.album.crops import compress
+from kinlens.album.examining import Findings, FoundFace
+from kinlens.album.recording import record
+from kinlens.album.store import bump, load_model
+from kinlens.arrays import Floats, Pixels, Vectors, unit
+
+MODEL = "sface"
+FAMILY, FACES_PER_FAMILY = 5, 20
+NO_FLAWS = pools.pack(np.zeros(3, np.float32))
+
+
+def _sample() -> tuple[Pixels, int, int]:
+    """A real crop, and the lengths of its kin and identity vectors."""
+    model = load_model(MODEL)
+    crop = model.find_faces(Path(str(PORTRAITS[0])))[0].crop
+    vectors = model.encode(crop[None])
+    return crop, vectors.kin.size, vectors.identity.size
+
+
+def family_photos(count: int, together: int, crops: bool = True) -> list[list[FoundFace]]:
+    """The faces in each photo. Families of five, seen mostly a few times, and some very often."""
+    rng, families = np.random.default_rng(0), count * together // FACES_PER_FAMILY
+    crop, kin_size, identity_size = _sample()
+    popularity = np.arange(1, families + 1) ** -0.7
+    family = rng.choice(families, count, p=popularity / popularity.sum()).repeat(together)
+    member = rng.random((count, FAMILY)).argsort()[:, :together].ravel()
+
+    def vectors(size: int, inherited: float) -> Floats:
+        def noise(rows: int) -> Floats:
+            return rng.standard_normal((rows, size), np.float32)
+
+        own = noise(families * FAMILY)[family * FAMILY + member]
+        return unit(inherited * noise(families)[family] + own + 0.6 * noise(len(family)))
+
+    jpeg = compress(crop) if crops else b""
+    packed = pools.pack_vectors(Vectors(vectors(kin_size, 0.8), vectors(identity_size, 0.3)))
+    faces = [
+        FoundFace((200 * (row % together), 0, 100, 100), NO_FLAWS, jpeg, *pair)
+        for row, pair in enumerate(packed)
+    ]
+    return [faces[row : row + together] for row in range(0, len(faces), together)]
+
+
+def write_ungrouped(path: Path, faces: int, crops: bool = True) -> albums.Album:
+    """Two faces to a photo, as `album add` leaves them just before it groups them."""
+    album = albums.Album(path, MODEL, create=True)
+    with album.writing() as db:
+        for number, found in enumerate(family_photos(faces // 2, 2, crops)):
+            record(db, Findings(Path(f"/simulated/{number}.jpg"), str(number), found), "", "")
+    return album
+
+
+def write_with_tree(path: Path, faces: int) -> albums.Album:
+    """Grouped, and with a tree in which every fifth person has a face."""
+    album, families = write_ungrouped(path, faces), max(faces // 250, 2)
+    albums.add_photos(album, [])
+    for number, person in enumerate(albums.list_people(album, limit=families)):
+        albums.name_person(album, person.id, f"Name {number * FAMILY}")
+    albums.import_gedcom(album, io.BytesIO("\n".join(_gedcom_lines(families)).encode()))
+    return album
+
+
+def _gedcom_lines(families: int) -> Iterator[str]:
+    """Couples with four children, two of whom found a family in turn."""
+    yield "0 HEAD"
+    for number in range(families * FAMILY):
+        yield from (f"0 @I{number}@ INDI", f"1 NAME Name /{number}/")
+    for family in range(families):
+        first = family * FAMILY
+        yield from (f"0 @F{family}@ FAM", f"1 WIFE @I{first + 4}@")
+        if family:
+            yield f"1 HUSB @I{(family - 1) // 2 * FAMILY + family % 2}@"
+        yield from (f"1 CHIL @I{first + child}@" for child in range(4))
+    yield "0 TRLR"
+
+
+def write_strangers(path: Path, count: int) -> None:
+    """Each face its own person and photo. In bulk, as the usual way would take many minutes."""
+    rng, (_, *sizes) = np.random.default_rng(0), _sample()
+    with albums.Album(path, MODEL, create=True).writing() as db:
+        db.executemany(
+            "INSERT INTO people (id, faces, photos, cover) VALUES (?1, 1, 1, ?1)",
+            zip(range(1, count + 1)),
+        )
+        db.execute("INSERT INTO photos SELECT id, id, CAST(id || '.jpg' AS BLOB), '' FROM people")
+        db.execute("INSERT INTO files SELECT path, '', id, NULL FROM photos")
+        db.execute(
+            "INSERT INTO faces SELECT id, id, 0, 0, 100, 100, ?, id, 0 FROM photos", (NO_FLAWS,)
+        )
+        db.execute("INSERT INTO crops SELECT id, x'' FROM faces")
+        db.execute("DELETE FROM stale")
+        for block, start in enumerate(range(0, count + 1, pools.PEOPLE_PER_BLOCK)):
+            ids = np.arange(max(start, 1), min(start + pools.PEOPLE_PER_BLOCK, count + 1))
+            kin, identity = (
+                unit(rng.random((len(ids), size), np.float32) - 0.5).astype("<f2") for size in sizes
+            )
+            rows = zip(ids.tolist(), kin, identity, strict=True)
+            db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
+            people = pools.Pools(ids, np.ones_like(ids), np.zeros((len(ids), 3)), kin, identity)
+            pools._write_block(db, block, people)
+        bump(db, "revision")
