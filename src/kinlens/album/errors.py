@@ -13,3 +13,7 @@ class NotInAlbumError(AlbumError):
 
 class TreeError(AlbumError):
     """A GEDCOM file cannot be read, or a relation contradicts the tree."""
+
+
+class ClusterError(AlbumError):
+    """The Dask cluster cannot be reached, or a worker cannot do what this machine would."""

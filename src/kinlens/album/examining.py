@@ -1,6 +1,8 @@
 """All the work on one file. It knows nothing of the album, so any thread or machine can do it."""
 
+import os
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +14,7 @@ from kinlens.album.boxes import Box
 from kinlens.album.crops import compress
 from kinlens.album.pools import pack, pack_vectors
 from kinlens.album.store import shown
-from kinlens.album.xmp import Tags, read_tags
+from kinlens.album.xmp import Tags, read_tags, sidecars
 from kinlens.errors import PhotoError
 from kinlens.files import sha256_of
 
@@ -40,6 +42,31 @@ class Findings:
     faces: list[FoundFace] | None = None
     tags: Tags = field(default_factory=Tags)
     error: str | None = None
+
+
+def stamp_of(path: str) -> str:
+    """Differs after any write to the photo or its sidecar, even one that keeps the file's date."""
+    parts = []
+    for file in (path, *sidecars(path)):
+        with suppress(OSError):
+            status = os.stat(file)  # noqa: PTH116 (a Path for each would double an idle run)
+            parts.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+    return ";".join(parts) or "unreadable"
+
+
+def sizes_in(stamp: str) -> set[int]:
+    """The part of a stamp that is the same on every machine that holds the files."""
+    return {int(part.split()[0]) for part in stamp.split(";") if part != "unreadable"}
+
+
+def readable_sizes(path: str) -> set[int]:
+    """Of the photo and its sidecars."""
+    sizes = set()
+    for file in (path, *sidecars(path)):
+        with suppress(OSError):
+            if os.access(file, os.R_OK):
+                sizes.add(Path(file).stat().st_size)
+    return sizes
 
 
 def examine(path: Path, model: "Model", known: Container[str] = ()) -> Findings:

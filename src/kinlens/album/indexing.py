@@ -2,14 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from kinlens.album.errors import AlbumError
-from kinlens.album.examining import examine
+from kinlens.album.examining import Findings, examine, stamp_of
 from kinlens.album.grouping import regroup
 from kinlens.album.people import Skipped
 from kinlens.album.pools import settle
@@ -22,10 +22,12 @@ from kinlens.album.store import (
     shown,
 )
 from kinlens.album.tree.storage import link_by_name
-from kinlens.album.xmp import sidecars
 from kinlens.faces.photos import list_photos
 from kinlens.files import sha256_of
 from kinlens.runtime.threads import in_parallel
+
+if TYPE_CHECKING:
+    from kinlens.models import Model
 
 COMMIT_EVERY = 1.0  # seconds: the most work that a kill can lose
 
@@ -54,21 +56,28 @@ class Added:
 
 
 def add_photos(
-    album: Album, paths: Iterable[Path | str], progress: OnProgress = lambda _: None
+    album: Album,
+    paths: Iterable[Path | str],
+    progress: OnProgress = lambda _: None,
+    *,
+    cluster: str | None = None,
 ) -> Added:
     """Index photos and folders, then group the faces into people.
 
     Only new and changed files are read. With no paths, it finishes an interrupted grouping.
+    `cluster` is the address of a Dask scheduler, whose workers then do the reading.
     """
     roots = existing_paths(paths)
     with album.indexing():
         progress(Progress("scanning"))
-        stamps = {os.fsencode(path): _stamp(str(path)) for root in roots for path in _photos(root)}
+        stamps = {
+            os.fsencode(path): stamp_of(str(path)) for root in roots for path in _photos(root)
+        }
         with album.reading() as db:
             stored = dict(db.execute("SELECT path, stamp FROM files"))
         changed = {path: stamp for path, stamp in stamps.items() if stored.get(path) != stamp}
         _recall(album, [root for root in roots if root.is_file()])
-        skipped = _read(album, changed, progress) if changed else []
+        skipped = _read(album, changed, progress, cluster) if changed else []
         folders = tuple(
             os.fsencode(root).rstrip(os.sep.encode()) + os.sep.encode() for root in roots
         )
@@ -91,16 +100,6 @@ def _photos(root: Path) -> list[Path]:
     return list_photos(root) if root.is_dir() else [root]
 
 
-def _stamp(path: str) -> str:
-    """Differs after any write to the photo or its sidecar, even one that keeps the file's date."""
-    parts = []
-    for file in (path, *sidecars(path)):
-        with suppress(OSError):
-            status = os.stat(file)  # noqa: PTH116 (a Path for each would double an idle run)
-            parts.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-    return ";".join(parts) or "unreadable"
-
-
 def _recall(album: Album, files: Sequence[Path]) -> None:
     """A forgotten photo comes back only when it is asked for by name, alone."""
     if len(files) == 1:
@@ -108,38 +107,60 @@ def _recall(album: Album, files: Sequence[Path]) -> None:
             db.execute("DELETE FROM forgotten_photos WHERE digest = ?", (sha256_of(files[0]),))
 
 
-def _read(album: Album, stamps: dict[bytes, str], progress: OnProgress) -> list[Skipped]:
+def _read(
+    album: Album, stamps: dict[bytes, str], progress: OnProgress, cluster: str | None
+) -> list[Skipped]:
     model, skipped, done = album.model, [], 0
-    detector = model.finder.name
     with album.reading() as db:
-        known = set(column(db, "SELECT digest FROM photos WHERE detector = ?", detector))
+        known = set(column(db, "SELECT digest FROM photos WHERE detector = ?", model.finder.name))
         known.update(column(db, "SELECT digest FROM forgotten_photos"))
     progress(Progress("reading", 0, len(stamps)))
-    paths = (Path(os.fsdecode(path)) for path in stamps)
-    for batch in _timed_batches(in_parallel(lambda path: examine(path, model, known), paths)):
-        with album.writing() as db:
-            named = []
-            for found in batch:
-                if found.faces is None and not found.error and not is_known(db, found.digest):
-                    found = examine(found.path, model)  # an edit has since replaced this content
-                named += record(db, found, stamps[os.fsencode(found.path)], detector)
-            link_by_name(db, named)
-            if lacks_a_cover(db):
-                settle(album, db)
-        known.update(found.digest for found in batch if not found.error)
-        skipped += [Skipped(shown(found.path), found.error) for found in batch if found.error]
-        done += len(batch)
-        progress(Progress("reading", done, len(stamps)))
+    with closing(_examined(stamps, model, known, cluster)) as findings:
+        for batch in _timed_batches(findings):
+            _write(album, model, batch, stamps)
+            known.update(found.digest for found in batch if not found.error)
+            skipped += [Skipped(shown(found.path), found.error) for found in batch if found.error]
+            done += len(batch)
+            progress(Progress("reading", done, len(stamps)))
     return skipped
 
 
+def _examined(
+    stamps: dict[bytes, str], model: "Model", known: set[str], cluster: str | None
+) -> Generator[Findings, None, None]:
+    if cluster is None:
+        yield from in_parallel(lambda path: examine(Path(os.fsdecode(path)), model, known), stamps)
+    else:
+        from kinlens.album.cluster import examine_on_cluster
+
+        yield from examine_on_cluster(cluster, stamps, model, known)
+
+
+def _write(album: Album, model: "Model", batch: list[Findings], stamps: dict[bytes, str]) -> None:
+    with album.writing() as db:
+        named = []
+        for found in batch:
+            if found.faces is None and not found.error and not is_known(db, found.digest):
+                found = examine(found.path, model)  # an edit has since replaced this content
+            named += record(db, found, stamps[os.fsencode(found.path)], model.finder.name)
+        link_by_name(db, named)
+        if lacks_a_cover(db):
+            settle(album, db)
+
+
 def _timed_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """If the items end in an error or in Ctrl-C, those that came before are still given."""
     batch, due = [], time.monotonic() + COMMIT_EVERY
-    for item in items:
-        batch.append(item)
-        if time.monotonic() > due:
+    try:
+        for item in items:
+            batch.append(item)
+            if time.monotonic() > due:
+                yield batch
+                batch, due = [], time.monotonic() + COMMIT_EVERY
+    except (Exception, KeyboardInterrupt):
+        if batch:
             yield batch
-            batch, due = [], time.monotonic() + COMMIT_EVERY
+        raise
     if batch:
         yield batch
 

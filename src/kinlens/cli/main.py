@@ -25,6 +25,8 @@ COMMANDS = {
     "boost": "boost",
     "study": "study",
 }
+# Each optional module, and the extra that installs it.
+EXTRAS = {"torch": "train", "onnxscript": "train", "dask": "cluster", "distributed": "cluster"}
 
 
 def overview() -> None:
@@ -48,7 +50,8 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename2 or error.filename}: {error.strerror}"
     if isinstance(error, ModuleNotFoundError):
-        return f"this needs {error.name}: in the kinlens folder, run pip install '.[train]'"
+        extra = EXTRAS[str(error.name)]
+        return f"this needs {error.name}: in the kinlens folder, run pip install '.[{extra}]'"
     return " ".join(str(error).splitlines())
 
 
@@ -60,7 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app(next(iter(arguments), None))(arguments, prog_name="kinlens")
     except (KinlensError, OSError, ModuleNotFoundError) as error:
-        if isinstance(error, ModuleNotFoundError) and error.name not in ("torch", "onnxscript"):
+        if isinstance(error, ModuleNotFoundError) and error.name not in EXTRAS:
             raise
         log.error("error: %s", describe(error))
         sys.exit(1)

@@ -22,6 +22,9 @@ def add(
     album: AlbumFile,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos or folders.")],
     model: ModelOption = "auto",
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask scheduler's workers.")
+    ] = None,
     json: JsonOption = False,
 ) -> None:
     """Index photos into ALBUM, which is made if need be. Run it again to catch up."""
@@ -30,7 +33,7 @@ def add(
     with _progress_bar() as progress:
         if model != "auto":
             albums.reencode(opened, model, progress)
-        added = albums.add_photos(opened, paths, progress)
+        added = albums.add_photos(opened, paths, progress, cluster=cluster)
     for each in added.skipped:
         log.warning("skipped %s: %s", each.path, each.reason)
     log.info("Files: %d read, %d unchanged, %d gone.", added.read, added.unchanged, added.gone)
