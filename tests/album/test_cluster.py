@@ -250,8 +250,16 @@ def test_no_scheduler(cli, fresh, photos, monkeypatch, form, cause):
     assert line.startswith(f"error: {address}: {cause}")
 
 
+def test_a_server_that_never_answers(cli, fresh, photos, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"127.0.0.1:{mute.getsockname()[1]}"
+        line = error_of(cli("album", "add", fresh.path, photos, "--cluster", address))
+    assert line == f"error: {address}: cannot reach a Dask scheduler: no answer"
+
+
 def test_no_workers_and_then_no_scheduler(fresh, photos, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 3)
     notices = []
     with start(0) as empty:
         monkeypatch.setattr(

@@ -1,5 +1,6 @@
 """Examining photos on the user's Dask cluster. Workers only read; the album stays on the client."""
 
+import logging
 import operator
 import os
 import pkgutil
@@ -18,6 +19,7 @@ import numpy as np
 from dask.task_spec import Task
 from distributed import Client, Future, KilledWorker, get_worker
 from distributed.comm.addressing import get_address_host_port
+from distributed.utils import silence_logging_cmgr
 from numpy.typing import NDArray
 
 from kinlens.album.errors import ClusterError
@@ -55,14 +57,30 @@ def examine_on_cluster(
                 yield found
 
 
+class _TidyClient(Client):
+    """When a connection fails, Dask's own can hang, or leave tracebacks on stderr."""
+
+    def start(self, **options: Any) -> None:
+        try:
+            # Dask's limit leaves out the handshake, which a dashboard's port never answers.
+            super().start(**options, callback_timeout=CONNECT_SECONDS + 1)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self, *arguments: Any, **options: Any) -> Any:
+        with silence_logging_cmgr(logging.CRITICAL):
+            return super().close(*arguments, **options)
+
+
 def _connect(address: str) -> Client:
     try:
-        get_address_host_port(address)
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        get_address_host_port(address)  # a mistake fails at once, with no wait for an answer
+        return _TidyClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError as error:
-        cause = str(error.__cause__ or error).rpartition(">: ")[2] or "no answer"
+        cause = str(error.__cause__ or "").rpartition(">: ")[2] or "no answer"
         raise ClusterError(f"{address}: cannot reach a Dask scheduler: {cause}") from error
-    except (ValueError, TypeError, RuntimeError, NotImplementedError) as error:
+    except Exception as error:  # a wrong scheme, port or TLS setting, or another kind of server
         raise ClusterError(
             f"{address}: cannot use this address ({error}); expected tcp://HOST:PORT, "
             "or tls://HOST:PORT with Dask's TLS settings"
