@@ -47,7 +47,8 @@ class Findings:
 def stamp_of(path: str) -> str:
     """Differs after any write to the photo or its sidecar, even one that keeps the file's date."""
     parts = []
-    for file in (path, *sidecars(path)):
+    # Most photos have no sidecar, and asking costs less than a `stat` that raises.
+    for file in (path, *(each for each in sidecars(path) if os.access(each, os.F_OK))):
         with suppress(OSError):
             status = os.stat(file)  # noqa: PTH116 (a Path for each would double an idle run)
             parts.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
