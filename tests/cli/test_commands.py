@@ -93,8 +93,8 @@ from kinlens.cli.main import main
 try:
     main(["demo", "--model", "{shipped.name}"])
 finally:
-    heavy = {{"torch", "scipy", "matplotlib", "huggingface_hub", "onnx"}} & sys.modules.keys()
-    print(heavy, os.environ["ORT_DISABLE_TELEMETRY"])
+    heavy = {{"torch", "scipy", "matplotlib", "huggingface_hub", "onnx", "openvino_telemetry"}}
+    print(heavy & sys.modules.keys(), os.environ["ORT_DISABLE_TELEMETRY"])
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "set() 1")

@@ -1,16 +1,31 @@
 import cv2
 import numpy as np
+import pytest
 
+from kinlens.arrays import unit
 from kinlens.faces.yunet import YUNET, YuNet
+from kinlens.models.backbone import SFACE, Backbone
+from kinlens.runtime import large_network
+from kinlens.runtime.threads import in_parallel
 
 
-def test_the_edited_sface_agrees_with_opencv_on_the_published_file(sface, people):
+@pytest.mark.parametrize(("narrow", "least_cosine"), [(False, 0.99999), (True, 0.995)])
+def test_the_edited_sface_agrees_with_opencv_on_the_published_file(
+    sface, people, monkeypatch, narrow, least_cosine
+):
+    if not narrow:
+        monkeypatch.setattr(large_network, "has_narrow_products", lambda: False)
     crop = sface.find_faces(people[0])[0].crop
     reference = cv2.dnn.readNet(str(sface.backbone.path))
     reference.setInput(cv2.dnn.blobFromImage(crop), "data")
-    expected = reference.forward()[0]
-    found = sface.backbone(crop[None])[0, :128]
-    np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-3)
+    backbone = Backbone(SFACE, sface.backbone.path)
+    assert backbone(crop[None])[0, :128] @ unit(reference.forward()[0]) > least_cosine
+
+
+def test_threads_get_the_same_features_as_a_loop(sface):
+    crops = np.random.default_rng(0).integers(256, size=(12, 1, 112, 112, 3), dtype=np.uint8)
+    expected = [sface.backbone(crop) for crop in crops]
+    np.testing.assert_array_equal(list(in_parallel(sface.backbone, crops)), expected)
 
 
 def test_our_decoding_of_yunet_agrees_with_opencv(sface, people):

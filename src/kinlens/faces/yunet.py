@@ -7,7 +7,7 @@ from kinlens.arrays import Floats, Pixels
 from kinlens.faces import geometry
 from kinlens.faces.detection import Detection, without_overlaps
 from kinlens.runtime.hub import HubFile
-from kinlens.runtime.network import published_network
+from kinlens.runtime.network import Network, edited_graph
 
 YUNET = HubFile(
     repository="opencv/face_detection_yunet",
@@ -24,16 +24,16 @@ WINDOW = 160
 
 class YuNet:
     def __init__(self) -> None:
-        self._network = published_network(YUNET.get(), YUNET.sha256)
+        self._network = Network(edited_graph(YUNET.get(), YUNET.sha256, (1, 3, None, None)))
 
     def detect(self, pixels: Pixels) -> list[Detection]:
         side = max(pixels.shape[:2])
         factor = min(USUAL_SIDE / side, 1)
-        usual = geometry.resized(pixels, factor)
+        usual = geometry.sketched(pixels, factor)
         found = [each.scaled(1 / factor) for each in self._run(usual, LEAST_SCORE)]
         if factor < 0.75 and min((each.box[2] * factor for each in found), default=0) < SMALL_FACE:
             wide = min(WIDE_SIDE / side, 1)
-            again = self._run(geometry.resized(pixels, wide), LEAST_SCORE)
+            again = self._run(geometry.sketched(pixels, wide), LEAST_SCORE)
             found += [each.scaled(1 / wide) for each in again]
         afar = (each.scaled(1 / factor) for each in self._from_afar(usual, LEAST_SCORE))
         found += [each for each in afar if each.box[3] > LARGE_FACE * side]
@@ -55,7 +55,7 @@ class YuNet:
     def _from_afar(self, pixels: Pixels, least_score: float) -> list[Detection]:
         """YuNet misses a face that is very large or fills the frame, so shrink it and frame it."""
         factor, margin = (WINDOW - 64) / max(pixels.shape[:2]), 32
-        framed = np.pad(geometry.resized(pixels, factor), [(margin, margin)] * 2 + [(0, 0)])
+        framed = np.pad(geometry.sketched(pixels, factor), [(margin, margin)] * 2 + [(0, 0)])
         return [
             Detection(
                 each.box - (margin, margin, 0, 0), each.landmarks - margin, each.score

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
+from onnx import numpy_helper
 from torch import Tensor, nn
 
 from kinlens.files import write_atomically
+from kinlens.runtime.quantising import stored_as_int8
 
 SMALLEST_QUANTISED = 4096
 
@@ -48,10 +49,7 @@ def _quantise(graph: onnx.GraphProto) -> None:
         if weights.dtype != np.float32 or weights.ndim < 2 or weights.size < SMALLEST_QUANTISED:
             continue
         axis = weights.ndim - 1 if name in on_the_right else 0
-        others = tuple(other for other in range(weights.ndim) if other != axis)
-        scales = np.abs(weights).max(axis=others, keepdims=True).clip(1e-12) / 127
-        values = np.rint(weights / scales).astype(np.int8)
-        tensor.CopyFrom(numpy_helper.from_array(values, f"{name}/int8"))
-        graph.initializer.append(numpy_helper.from_array(scales.ravel(), f"{name}/scale"))
-        inputs = [f"{name}/int8", f"{name}/scale"]
-        graph.node.insert(0, helper.make_node("DequantizeLinear", inputs, [name], axis=axis))
+        stored = {name: weights}
+        graph.node.insert(0, stored_as_int8(name, stored, axis))
+        graph.initializer.remove(tensor)
+        graph.initializer.extend(numpy_helper.from_array(v, key) for key, v in stored.items())

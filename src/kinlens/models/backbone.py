@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from kinlens.arrays import Floats, Pixels, unit
-from kinlens.errors import ModelError
 from kinlens.faces.regions import CROP_SIZE, MASKS, Region
 from kinlens.runtime.hub import HubFile
-from kinlens.runtime.network import published_network
+from kinlens.runtime.large_network import LargeNetwork
 
 BACKBONE_FILE = "backbone.onnx"
+INPUT_SHAPE = (1, 3, CROP_SIZE, CROP_SIZE)
 
 
 class BackboneSpec(BaseModel, frozen=True):
@@ -41,12 +41,10 @@ SFACE = BackboneSpec(sha256=_SFACE_FILE.sha256, hub=_SFACE_FILE, mean=0, std=1, 
 class Backbone:
     def __init__(self, spec: BackboneSpec, path: Path) -> None:
         self.spec, self.path = spec, path
-        self._network = published_network(path, spec.sha256, spec.taps)
-        try:
-            output, *layers = self._run(np.zeros((CROP_SIZE, CROP_SIZE, 3), dtype=np.uint8))
-            self._poolers = [_pooler(spec.regions, *layer.shape[2:]) for layer in layers]
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise ModelError(f"{path}: expected a network from 1x3x112x112 to a vector") from error
+        int8 = spec.sha256 == SFACE.sha256  # the one network whose accuracy we have checked so
+        self._network = LargeNetwork(path, spec.sha256, INPUT_SHAPE, spec.taps, int8)
+        output, *layers = self._run(np.zeros((CROP_SIZE, CROP_SIZE, 3), dtype=np.uint8))
+        self._poolers = [_pooler(spec.regions, *layer.shape[2:]) for layer in layers]
         self.output_size = output.size
         self.block_sizes = [output.size, *(len(spec.regions) * each.shape[1] for each in layers)]
 

@@ -8,10 +8,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from kinlens.errors import ModelError
-from kinlens.files import cache_dir, write_atomically
+from kinlens.files import cache_dir, short_digest, write_atomically
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
-EDITS_VERSION = 1  # raise it when graphs.py changes what it writes
+EDITS_VERSION = 2  # raise it when graphs.py changes what it writes
 
 
 class Network:
@@ -42,12 +42,18 @@ class Network:
         return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
 
 
-def published_network(path: Path, sha256: str, taps: Sequence[int] = ()) -> Network:
-    """Someone else's network, after the edits of `graphs`. The edited graph is cached."""
-    name = "-".join(map(str, [sha256[:16], EDITS_VERSION, *taps]))
+def edited_graph(
+    path: Path,
+    sha256: str,
+    shape: Sequence[int | None],
+    taps: Sequence[int] = (),
+    int8: bool = False,
+) -> Path:
+    """Someone else's network, after the edits of `graphs`, in the cache."""
+    name = short_digest([sha256, repr((EDITS_VERSION, shape, taps, int8))])
     edited = cache_dir() / "graphs" / f"{name}.onnx"
     if not edited.exists():
         from kinlens.runtime.graphs import edit_graph
 
-        write_atomically(edited, edit_graph(path, taps))
-    return Network(edited)
+        write_atomically(edited, edit_graph(path, shape, taps, int8))
+    return edited

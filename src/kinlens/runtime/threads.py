@@ -4,7 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -12,9 +14,13 @@ Result = TypeVar("Result")
 MOST_THREADS = 8  # each may hold a large photo
 
 
+def thread_count() -> int:
+    return int(os.environ.get("KINLENS_THREADS") or min(os.cpu_count() or 1, MOST_THREADS))
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, in order, and never far ahead of the consumer."""
-    threads = int(os.environ.get("KINLENS_THREADS") or min(os.cpu_count() or 1, MOST_THREADS))
+    threads = thread_count()
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
@@ -23,3 +29,20 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+class Spares(Generic[Item]):
+    """Costly objects that threads cannot share, lent out so that they outlive each thread."""
+
+    def __init__(self, make: Callable[[], Item]) -> None:
+        self._make = make
+        self._idle: SimpleQueue[Item] = SimpleQueue()
+
+    @contextmanager
+    def lend(self) -> Iterator[Item]:
+        try:
+            item = self._idle.get_nowait()
+        except Empty:
+            item = self._make()
+        yield item
+        self._idle.put(item)
