@@ -20,7 +20,7 @@ from kinlens.models.model import Model
 from kinlens.progress import track
 from kinlens.runtime.threads import in_parallel
 
-CACHE_VERSION = 1  # raise it when detection or alignment changes
+CACHE_VERSION = 2  # raise it when detection or alignment changes
 BATCH = 64
 FACE_ROW = np.dtype(
     [("crop", "u1", (CROP_SIZE, CROP_SIZE, 3)), ("landmarks", "f4", (5, 2)), ("found", "?")]

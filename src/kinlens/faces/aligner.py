@@ -10,6 +10,7 @@ from kinlens.faces import geometry
 from kinlens.runtime.network import WEIGHTS, Network
 
 WINDOW = 48
+TRUSTED = 0.5  # from this probability of an upright face, its landmarks are better
 WINDOW_TEMPLATE = geometry.template_in(WINDOW)
 
 
@@ -33,11 +34,11 @@ def look(pixels: Pixels, landmarks: Floats) -> tuple[Floats, float]:
     return geometry.apply(geometry.invert(matrix), points[0]), float(upright[0])
 
 
-def refine(pixels: Pixels, landmarks: Floats) -> Floats:
+def refine(pixels: Pixels, landmarks: Floats, looks: int = 2) -> Floats:
     """Steadier landmarks than a detector's, which move with every resizing of the photo."""
-    for _ in range(2):
+    for _ in range(looks):
         better, upright = look(pixels, landmarks)
-        if upright < 0.5:
+        if upright < TRUSTED:
             break
         landmarks = better
     return landmarks

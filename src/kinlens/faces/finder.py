@@ -1,5 +1,7 @@
 """From a photo to its aligned faces, whichever way up it lies."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kinlens.arrays import Floats, Pixels
@@ -66,7 +68,7 @@ class FaceFinder:
         best: tuple[float, int, list[Detection]] = (0, 0, [])
         for turns in (0, 1, 3, 2):
             turned = _turned(pixels, turns)
-            checked = [(each, _uprightness(turned, each)) for each in self.detector.detect(turned)]
+            checked = [_checked(turned, each) for each in self.detector.detect(turned)]
             checked = [(each, up) for each, up in checked if each.score > SURE_SCORE or up > 0.1]
             if not checked:
                 continue
@@ -84,7 +86,7 @@ class FaceFinder:
         def in_photo(points: Floats) -> Floats:
             return geometry.unturn(points, turns, pixels.shape) * photo.scale
 
-        landmarks = aligner.refine(pixels, detection.landmarks)
+        landmarks = aligner.refine(pixels, detection.landmarks, looks=1)  # `_checked` took one
         crop = geometry.align(pixels, landmarks)
         corners = np.array([detection.box[:2], detection.box[:2] + detection.box[2:]])
         corners = in_photo(corners.clip(0, np.array(pixels.shape[1::-1]) - 1)).round()
@@ -98,7 +100,11 @@ def _turned(pixels: Pixels, turns: int) -> Pixels:
     return np.ascontiguousarray(np.rot90(pixels, turns))
 
 
-def _uprightness(pixels: Pixels, detection: Detection) -> float:
+def _checked(pixels: Pixels, detection: Detection) -> tuple[Detection, float]:
+    """The detection after one look by the aligner, and the probability that it is upright."""
     if abs(geometry.roll_of(detection.landmarks)) > MOST_ROLL:
-        return 0.0
-    return aligner.look(pixels, detection.landmarks)[1]
+        return detection, 0.0
+    landmarks, upright = aligner.look(pixels, detection.landmarks)
+    if upright >= aligner.TRUSTED:
+        detection = replace(detection, landmarks=landmarks)
+    return detection, upright

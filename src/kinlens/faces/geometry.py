@@ -99,6 +99,15 @@ def resized(pixels: Pixels, factor: float) -> Pixels:
     return cv2.resize(pixels, size, interpolation=method)  # type: ignore[return-value]
 
 
+def sketched(pixels: Pixels, factor: float) -> Pixels:
+    """Like `resized`, for a detector: a little rougher, in a quarter of the time."""
+    height, width = pixels.shape[:2]
+    size = (max(round(width * factor), 1), max(round(height * factor), 1))
+    while pixels.shape[0] >= 2 * size[1] and pixels.shape[1] >= 2 * size[0]:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))  # type: ignore[assignment]
+    return cv2.resize(pixels, size)  # type: ignore[return-value]
+
+
 def unturn(points: Floats, turns: int, shape: tuple[int, ...]) -> Floats:
     """Where points of `np.rot90(pixels, turns)`, whose shape is given, lie in `pixels`."""
     height, width = shape[:2]
