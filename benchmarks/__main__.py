@@ -1,6 +1,7 @@
 """Print the timings as Markdown. Needs `pip install '.[bench]'`, Linux and a quiet machine."""
 
 import argparse
+import logging
 import pkgutil
 import sys
 import tempfile
@@ -22,13 +23,21 @@ USUAL_JOBS = {
     "again": "albums:add_again",
     "grouping": "albums:grouping",
     "writer": "albums:writer",
+    "evidence": "evidence:run",
+    "album": "album_features:run",
+    "pages": "pages:run",
+    "datasets": "research:datasets",
+    "boost": "research:boost",
+    "study": "research:study",
 }
 JOBS = USUAL_JOBS | {"pretraining": "pretraining:run"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("data", metavar="DATA", type=Path, help="holds TSKinFace and LFW")
+    parser.add_argument(
+        "data", metavar="DATA", type=Path, help="holds TSKinFace, KinFaceW-II and LFW"
+    )
     parser.add_argument(
         "jobs", metavar="JOB", nargs="*", help=f"{', '.join(JOBS)}; by default all but the last"
     )
@@ -37,6 +46,7 @@ def main() -> None:
     if unknown := set(options.jobs) - JOBS.keys():
         parser.error(f"no such job: {', '.join(sorted(unknown))}")
     print(describe_machine(), *["With --quick: these are no timings to quote."] * options.quick)
+    logging.disable()  # notices about the inputs would land among the rows
     printer, failed = Printer(), []
     with tempfile.TemporaryDirectory(prefix="kinlens-benchmarks-") as scratch:
         inputs = Inputs(options.data.resolve(), Path(scratch), options.quick)

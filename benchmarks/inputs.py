@@ -64,3 +64,56 @@ def portraits(inputs: Inputs, width: int, height: int) -> list[Path]:
         noise = (SENSOR_NOISE * rng.standard_normal((height, width, 1), np.float32)).astype("i2")
         Image.fromarray((pixels + noise).clip(0, 255).astype(np.uint8)).save(path, quality=92)
     return paths
+
+
+@cache
+def collection(inputs: Inputs, pairs: int) -> Path:
+    """So many of KinFaceW-II's parents and children, in the layout of a user's own collection."""
+    from kinlens.tables import write_table
+
+    root, photos = inputs.new_folder(), inputs.real("KinFaceW-II/images/*/??_*.jpg")[: 2 * pairs]
+    for photo in photos:
+        (root / photo.stem).mkdir()
+        # One face is in the set twice, and a collection may not hold one file under two people.
+        (root / photo.stem / photo.name).write_bytes(photo.read_bytes() + photo.stem.encode())
+    names = [photo.stem for photo in photos]
+    relations = [name[:2] for name in names[::2]]
+    write_table(root / "relations.csv", {"a": names[::2], "b": names[1::2], "relation": relations})
+    return root
+
+
+@cache
+def scores(inputs: Inputs, count: int) -> tuple[Path, Path]:
+    """Simulated face and kin scores, as a table and as arrays. Some impostors are relatives."""
+    rng, folder = np.random.default_rng(0), inputs.new_folder()
+    genuine, relative = np.arange(count) % 10 == 0, np.arange(count) % 20 == 1
+    rows = rng.standard_normal((count, 5))
+    rows[genuine] += (2, 1, 1, 1, 1)
+    rows[relative] += (0.6, 2.5, 1, 1, 1)
+    header = "face_score,kin_1,kin_2,kin_3,kin_4,genuine,relative_impostor"
+    cells, formats = np.c_[rows, genuine, relative], ["%.5f"] * 5 + ["%d"] * 2
+    np.savetxt(folder / "scores.csv", cells, formats, ",", header=header, comments="")
+    np.savez(folder / "scores.npz", rows=rows, genuine=genuine, relative=relative)
+    return folder / "scores.csv", folder / "scores.npz"
+
+
+def responses(inputs: Inputs, participants: int) -> Path:
+    """A table of simulated answers, five from each participant."""
+    from kinlens.faces.regions import REGIONS
+    from kinlens.relations import PAPER_RELATIONS
+    from kinlens.tables import write_table
+
+    rng, who = np.random.default_rng(0), np.arange(participants).repeat(5)
+    is_kin, path = rng.random(len(who)) < 0.5, inputs.new_folder() / "responses.csv"
+    columns = {
+        "participant": who,
+        "gender": np.where(who % 2, "female", "male"),
+        "age": rng.integers(18, 66, participants)[who],
+        "relation": rng.choice(PAPER_RELATIONS, len(who)),
+        "region": rng.choice(REGIONS, len(who)),
+        "familiar": rng.random(len(who)) < 0.1,
+        "is_kin": is_kin,
+        "said_kin": is_kin ^ (rng.random(len(who)) < 0.45),
+    }
+    write_table(path, columns)
+    return path

@@ -1,5 +1,6 @@
 """Time and peak memory, always of another process than the driver."""
 
+import logging
 import multiprocessing
 import os
 import re
@@ -98,8 +99,8 @@ def in_turns(rounds: int, *measures: Callable[[], Cost]) -> list[Cost]:
 
 @contextmanager
 def new_process() -> Iterator[Callable[..., Any]]:
-    """Gives `call(function, *arguments)`, which runs it there."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    """Gives `call(function, *arguments)`, which runs it there, with logging off."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), logging.disable) as pool:
         yield lambda *job: pool.submit(*job).result()
 
 

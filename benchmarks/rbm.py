@@ -38,12 +38,9 @@ def _scikit_learn(count: int) -> Work:
 
 
 def _learnergy(count: int) -> Work:
-    import logging
-
     import torch
     from learnergy.models.bernoulli import RBM
 
-    logging.disable()  # it would write a log file into the working folder
     data = torch.utils.data.TensorDataset(torch.as_tensor(_images(count)), torch.zeros(count))
     return lambda: RBM(VISIBLE, HIDDEN).fit(data, BATCH, EPOCHS)[0].item()
 

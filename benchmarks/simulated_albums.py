@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.inputs import PORTRAITS
+from benchmarks.inputs import PORTRAITS, Inputs
 from kinlens import album as albums
 from kinlens.album import pools
 from kinlens.album.crops import compress
@@ -61,14 +62,16 @@ def write_ungrouped(path: Path, faces: int, crops: bool = True) -> albums.Album:
     return album
 
 
-def write_with_tree(path: Path, faces: int) -> albums.Album:
-    """Grouped, and with a tree in which every fifth person has a face."""
+@cache
+def with_tree(inputs: Inputs, faces: int) -> Path:
+    """Grouped, and with a tree in which every fifth person has a face. Shared: change a copy."""
+    path = inputs.new_folder() / "simulated.album"
     album, families = write_ungrouped(path, faces), max(faces // 250, 2)
     albums.add_photos(album, [])
     for number, person in enumerate(albums.list_people(album, limit=families)):
         albums.name_person(album, person.id, f"Name {number * FAMILY}")
     albums.import_gedcom(album, io.BytesIO("\n".join(_gedcom_lines(families)).encode()))
-    return album
+    return path
 
 
 def _gedcom_lines(families: int) -> Iterator[str]:

@@ -1,7 +1,6 @@
-"""Both fusions on simulated Gaussian scores: the gap to the best rule, the guard, and speed."""
+"""Both fusions on simulated Gaussian scores: the gap to the best rule, and the guard."""
 
 from dataclasses import dataclass
-from time import process_time
 
 import numpy as np
 from scipy.stats import multivariate_normal
@@ -99,18 +98,6 @@ def guard_on_new_rows() -> None:
         )
 
 
-def speed() -> None:
-    fit, rows = with_relatives(FIT_ROWS, 0, 5000), World().draw(TEST_ROWS, 1)[0]
-    print()
-    for name, method in METHODS.items():
-        start = process_time()
-        fusion = method().fit(*fit)
-        fitted = process_time()
-        fusion.decision_function(rows)
-        print(f"{name}, guarded: fit {fitted - start:.1f} s, fuse {process_time() - fitted:.1f} s")
-
-
 if __name__ == "__main__":
     against_the_best_rule()
     guard_on_new_rows()
-    speed()
