@@ -4,8 +4,10 @@ from PIL import Image
 
 from kinlens import album as albums
 from kinlens.album import Album, AlbumError, pools, search
+from kinlens.album.pools import Pools
 from kinlens.album.search import expected_by_chance
 from kinlens.album.weighing import Weights
+from kinlens.models import load_model
 from kinlens.scores.calibration import Conditions
 
 
@@ -112,3 +114,12 @@ def test_the_same_face_years_later_is_flagged_not_merged(named, photos, paint):
     best, *rest = albums.search_person(named, "sam").matches
     assert (best.path, best.same_person, best.maybe_same) == (str(photos / "sam.png"), False, True)
     assert not any(match.maybe_same for match in rest)
+
+
+@pytest.mark.parametrize(("people", "count"), [(7, 10), (11, 10), (5000, 3), (70_000, 100)])
+def test_the_shortlist_is_the_top_of_a_plain_sort(people, count):
+    kin = np.random.default_rng(0).standard_normal((people, 8)).astype(np.float16)
+    everyone = Pools(np.arange(people), np.ones(people), np.zeros((people, 3)), kin, kin[:, :0])
+    expected = np.argsort(kin.astype(float) @ kin[0].astype(float))[-count:]
+    rows = search.shortlist(load_model("compact"), everyone[:1], everyone, count)
+    assert rows.tolist() == sorted(expected)

@@ -5,7 +5,7 @@ or processes at once, also while `add_photos` runs. They give frozen dataclasses
 """
 
 from kinlens.album.corrections import merge_people, name_person, split_person
-from kinlens.album.errors import AlbumError, NotInAlbumError, TreeError
+from kinlens.album.errors import AlbumError, ClusterError, NotInAlbumError, TreeError
 from kinlens.album.families import (
     Family,
     count_families,
@@ -51,6 +51,7 @@ __all__ = [
     "AlbumError",
     "AlbumFace",
     "AlbumInfo",
+    "ClusterError",
     "Family",
     "Forgotten",
     "Match",

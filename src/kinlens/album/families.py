@@ -129,7 +129,7 @@ def update_families(album: Album) -> None:
         version = _version(db)
         if get_meta(db, "families") == version:
             return
-        model, people = album.model_in(db), load_pools(album, db)
+        model, people = album.model_in(db), load_pools(album, db)[:]
         branch = load_tree(album, db).branches
         placed = dict(db.execute("SELECT id, individual FROM people WHERE individual NOT NULL"))
         seen = db.execute("SELECT DISTINCT photo, person FROM faces ORDER BY photo").fetchall()

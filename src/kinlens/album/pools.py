@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kinlens.album.store import (
     LISTED,
@@ -47,7 +46,9 @@ class Pools:
         return len(self.person)
 
     def __getitem__(self, rows: Any) -> "Pools":
-        return Pools(**{name: values[rows] for name, values in vars(self).items()})
+        """Those rows, in float32 even if they are held in float16."""
+        taken = (values[rows] for values in vars(self).values())
+        return Pools(*(v.astype(np.float32) if v.dtype == np.float16 else v for v in taken))
 
     def of(self, people: Sequence[int]) -> "Pools":
         return self[np.searchsorted(self.person, people)]
@@ -114,7 +115,8 @@ def settle(album: Album, db: Database) -> None:
         people = list(members)
         parts = [row for person in people if (row := _pool_person(album, db, person))]
         if stored := one(db, "SELECT records FROM pools WHERE block = ?", block):
-            old = _from_records(np.frombuffer(stored, _layout(db)))
+            records = np.frombuffer(stored, _layout(db))
+            old = Pools(*(records[name] for name in records.dtype.names or ()))
             parts.append(old[~np.isin(old.person, people)])
         db.execute("DELETE FROM pools WHERE block = ?", (block,))
         if any(parts):
@@ -124,19 +126,22 @@ def settle(album: Album, db: Database) -> None:
 
 
 def load_pools(album: Album, db: Database) -> Pools:
-    """Everyone's row, kept in memory until the people change."""
+    """Everyone's row, in float16 until it is taken out. It is kept until the people change."""
 
     def load() -> Pools:
         layout = _layout(db)
         count = (one(db, "SELECT sum(length(records)) FROM pools") or 0) // layout.itemsize
-        pools = _from_records(np.empty(0, layout), count)
+        fields = {
+            name: np.empty((count, *layout[name].shape), layout[name].base)
+            for name in layout.names or ()
+        }
         start = 0
         for (stored,) in db.execute("SELECT records FROM pools ORDER BY block"):
             records = np.frombuffer(stored, layout)
-            for name, values in vars(pools).items():
+            for name, values in fields.items():
                 values[start : start + len(records)] = records[name]
             start += len(records)
-        return pools
+        return Pools(**fields)
 
     return album.cached(db, "revision", load)
 
@@ -163,17 +168,6 @@ def _layout(db: Database) -> np.dtype[np.void]:
     return np.dtype(
         [*counts, ("flaws", "<f2", 3), ("kin", "<f2", (kin,)), ("identity", "<f2", (identity,))]
     )
-
-
-def _from_records(records: NDArray[np.void], count: int | None = None) -> Pools:
-    """The records in types to compute with or, given `count`, room for so many like them."""
-    fields: dict[str, Any] = {}
-    for name in records.dtype.names or ():
-        values = records[name].astype(np.float32 if records[name].ndim > 1 else np.int64)
-        fields[name] = (
-            values if count is None else np.empty((count, *values.shape[1:]), values.dtype)
-        )
-    return Pools(**fields)
 
 
 def _write_block(db: Database, block: int, pools: Pools) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
+import numkong
 import numpy as np
 
 from kinlens.album.boxes import Box, overlap
@@ -23,8 +24,9 @@ from kinlens.album.weighing import (
     standard_score,
     weigh,
 )
-from kinlens.arrays import Floats, Ints
+from kinlens.arrays import Floats, Ints, batches
 from kinlens.progress import log
+from kinlens.runtime.threads import in_parallel
 
 if TYPE_CHECKING:
     from kinlens.evidence.subject import Photos, Subject
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from kinlens.models import Model
 
 SHORTLIST = 500  # the best raw scores, of which the likelihood ratios are then ranked
+ROWS_A_THREAD = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,18 @@ def shortlist(model: "Model", probe: Pools, everyone: Pools, count: int) -> Ints
     """The rows with the best raw scores, ascending."""
     if len(everyone) <= count:
         return np.arange(len(everyone))
-    return np.sort(np.argpartition(model.compare(probe.kin, everyone.kin)[0], -count)[-count:])
+
+    def score(block: Floats) -> Floats:
+        if not model.is_cosine:
+            return model.compare(probe.kin, block)[0]
+        # NumPy has no fast float16 product, and float32 is twice the memory to read.
+        return np.asarray(numkong.dot(block, probe.kin[0].astype(block.dtype)))
+
+    scores = np.concatenate(list(in_parallel(score, batches(everyone.kin, ROWS_A_THREAD))))
+    # The best of a sample set a floor that the best of all must reach, which spares a full sort.
+    some = scores[sample(len(scores), 64 * count)]
+    rows = np.flatnonzero(scores >= np.partition(some, -count)[-count])
+    return np.sort(rows[np.argpartition(scores[rows], -count)[-count:]])
 
 
 def expected_by_chance(log10_lr: Floats, crowd: Weights, candidates: int) -> Floats:

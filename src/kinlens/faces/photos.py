@@ -54,8 +54,10 @@ def list_photos(folder: Path) -> list[Path]:
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "@eaDir"))]
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.suffix.lower() in SUFFIXES)
+        above = Path(parent)
+        photos = (n for n in names if n[0] != "." and n[n.rfind(".") :].lower() in SUFFIXES)
+        found += [above / name for name in photos]
+    return sorted(found, key=lambda path: path.parts)  # the same order as paths', but faster
 
 
 def read_photo(source: Source, longest: int | None = None) -> Photo:
