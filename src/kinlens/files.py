@@ -7,11 +7,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import platformdirs
-from numpy.typing import NDArray
 
 
 @contextmanager
@@ -34,17 +31,6 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with atomic(path) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def write_rows(path: Path, count: int, batches: Iterable[NDArray[Any]]) -> None:
-    """Write a .npy file of `count` rows, holding one batch in memory at a time."""
-    with path.open("wb") as file:
-        for batch in batches:
-            if file.tell() == 0:
-                header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(batch))
-                header["shape"] = (count, *batch.shape[1:])
-                np.lib.format.write_array_header_1_0(file, header)
-            file.write(batch.tobytes())
 
 
 def sha256_of(path: Path) -> str:

@@ -13,6 +13,7 @@ from kinlens.datasets import KinDataset
 from kinlens.datasets.cache import dataset_vectors
 from kinlens.faces.regions import WINDOWS
 from kinlens.progress import track
+from kinlens.rows import StoredRows
 
 if TYPE_CHECKING:
     from kinlens.models.model import Model
@@ -58,7 +59,7 @@ class Matcher:
         return self.compare(self.vectors[a], self.vectors[b])
 
 
-def descriptor_matcher(name: str, crops: Pixels, used: Ints) -> Matcher:
+def descriptor_matcher(name: str, crops: Pixels | StoredRows, used: Ints) -> Matcher:
     """HOG or LBP. Only the pictures that are `used` get a vector."""
     describe = DESCRIPTORS[name]
     vectors = np.zeros((len(crops), len(describe(crops[0]))), dtype=np.float32)

@@ -9,9 +9,10 @@ from kinlens.arrays import Ints, Pixels
 from kinlens.datasets import KinDataset
 from kinlens.faces.copies import copies_among
 from kinlens.progress import track
+from kinlens.rows import StoredRows
 
 
-def merge_copies(dataset: KinDataset, crops: Pixels, used: Ints) -> KinDataset:
+def merge_copies(dataset: KinDataset, crops: Pixels | StoredRows, used: Ints) -> KinDataset:
     """The data set with one source for all copies of a photograph, among the `used` pictures."""
     sources = DisjointSet(picture.source for picture in dataset.pictures)
     for person in track(np.unique(dataset.person_of[used]), "Looking for copies"):

@@ -14,10 +14,11 @@ from kinlens.arrays import Bools, Floats, Pixels, Vectors
 from kinlens.faces.face import measure_flaws
 from kinlens.faces.finder import FaceFinder
 from kinlens.faces.regions import CROP_SIZE
-from kinlens.files import atomic, cache_dir, short_digest, write_rows
+from kinlens.files import atomic, cache_dir, short_digest
 from kinlens.models.backbone import Backbone
 from kinlens.models.model import Model
 from kinlens.progress import track
+from kinlens.rows import StoredRows, blocks_of, write_rows
 from kinlens.runtime.threads import in_parallel
 
 CACHE_VERSION = 2  # raise it when detection or alignment changes
@@ -29,21 +30,19 @@ FACE_ROW = np.dtype(
 
 @dataclass(frozen=True)
 class DatasetFaces:
-    """The main face of each picture, mapped from disk. Where not `found`, it is a best guess."""
+    """The main face of each picture. Where not `found`, it is a best guess."""
 
     folder: Path
-    crops: Pixels
+    crops: StoredRows
     landmarks: Floats
     found: Bools
 
     @property
     def flaws(self) -> Floats:
         def measure() -> Iterable[Floats]:
-            return (
-                measure_flaws(*face)[None] for face in zip(self.crops, self.landmarks, strict=True)
-            )
+            return (measure_flaws(self.crops[n], own)[None] for n, own in enumerate(self.landmarks))
 
-        return np.array(_cached(self.folder / "flaws.npy", len(self.crops), measure))
+        return np.load(_cached(self.folder / "flaws.npy", len(self.crops), measure))
 
     def derived(self, name: str, work: Callable[[Pixels], NDArray[Any]]) -> NDArray[Any]:
         """`work` applied to all the crops, batch by batch, and kept under `name`."""
@@ -53,7 +52,7 @@ class DatasetFaces:
             results = in_parallel(lambda start: work(self.crops[start : start + BATCH]), starts)
             return track(results, "Encoding faces", len(starts))
 
-        return _cached(self.folder / f"{name}.npy", len(self.crops), batches)
+        return np.load(_cached(self.folder / f"{name}.npy", len(self.crops), batches), "r")
 
     def features(self, backbone: Backbone) -> Floats:
         name = f"features-{short_digest([backbone.spec.model_dump_json()])}"
@@ -67,12 +66,18 @@ def dataset_faces(paths: Sequence[Path], finder: FaceFinder) -> DatasetFaces:
     def cut(path: Path) -> NDArray[Any]:
         return np.array([finder.cut_subject(path)], dtype=FACE_ROW)
 
-    rows = _cached(
+    faces = _cached(
         folder / "faces.npy",
         len(paths),
         lambda: track(in_parallel(cut, paths), "Finding faces", len(paths)),
     )
-    return DatasetFaces(folder, rows["crop"], rows["landmarks"], rows["found"])
+
+    def in_memory(field: str) -> NDArray[Any]:
+        # Kept apart, as gathering it again would visit the whole of the large file.
+        blocks = blocks_of(StoredRows(faces, field), 4096)
+        return np.load(_cached(folder / f"{field}.npy", len(paths), lambda: blocks))
+
+    return DatasetFaces(folder, StoredRows(faces, "crop"), *map(in_memory, ("landmarks", "found")))
 
 
 def dataset_vectors(model: Model, paths: Sequence[Path]) -> Vectors:
@@ -83,10 +88,10 @@ def dataset_vectors(model: Model, paths: Sequence[Path]) -> Vectors:
     return Vectors.from_records(rows)
 
 
-def _cached(path: Path, count: int, batches: Callable[[], Iterable[NDArray[Any]]]) -> NDArray[Any]:
+def _cached(path: Path, count: int, batches: Callable[[], Iterable[NDArray[Any]]]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             with atomic(path) as draft:
                 write_rows(draft, count, batches())
-    return np.load(path, mmap_mode="r")
+    return path

@@ -19,6 +19,7 @@ from kinlens.faces.photos import list_photos, read_photo
 from kinlens.files import short_digest
 from kinlens.models.backbone import SFACE, Backbone
 from kinlens.progress import log, track
+from kinlens.rows import StoredRows
 from kinlens.runtime.threads import in_parallel
 
 MATCHES_A_TEST_FACE = 0.5  # SFace cosine; well above what look-alikes reach
@@ -27,7 +28,7 @@ MATCHES_A_TEST_FACE = 0.5  # SFace cosine; well above what look-alikes reach
 class Rows:
     """Several arrays on disk, read as one."""
 
-    def __init__(self, parts: Sequence[NDArray[Any]]) -> None:
+    def __init__(self, parts: Sequence[NDArray[Any] | StoredRows]) -> None:
         self._parts = parts
         self._starts = np.cumsum([0, *map(len, parts)])
 
@@ -47,7 +48,7 @@ class Corpus:
     faces: tuple[DatasetFaces, ...]
     data: KinDataset
 
-    def column(self, of: Callable[[DatasetFaces], NDArray[Any]]) -> Rows:
+    def column(self, of: Callable[[DatasetFaces], NDArray[Any] | StoredRows]) -> Rows:
         return Rows([of(faces) for faces in self.faces])
 
     @cached_property

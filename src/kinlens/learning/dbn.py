@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 
-from kinlens.arrays import Floats, batches
-from kinlens.files import cache_dir, write_rows
+from kinlens.arrays import Floats
+from kinlens.files import cache_dir
 from kinlens.learning.pretrained import PretrainedLayer
 from kinlens.learning.run import Run
+from kinlens.rows import StoredRows, blocks_of, write_rows
 
 BLOCK = 2048
 
@@ -32,15 +34,20 @@ class DBN(TransformerMixin, BaseEstimator):
     layers: Sequence[PretrainedLayer]
 
     def fit(
-        self, X: ArrayLike, y: Any = None, *, run: Run | None = None, stage: str = "layer"
+        self,
+        X: ArrayLike | StoredRows,
+        y: Any = None,
+        *,
+        run: Run | None = None,
+        stage: str = "layer",
     ) -> Self:
         """Greedily, from the bottom. Codes wait on disk, so memory does not grow with `X`."""
         self.layers_: list[PretrainedLayer] = []
-        inputs = np.asarray(X)
+        inputs = X if isinstance(X, StoredRows) else np.asarray(X)
         with ExitStack() as files:
             for number, layer in enumerate(self.layers, start=1):
                 if self.layers_:
-                    codes = map(self.layers_[-1].transform, batches(inputs, BLOCK))
+                    codes = map(self.layers_[-1].transform, blocks_of(inputs, BLOCK))
                     inputs = files.enter_context(on_disk(len(inputs), codes))
                 self.layers_.append(clone(layer).fit(inputs, run=run, stage=f"{stage} {number}"))
         return self
@@ -53,9 +60,9 @@ class DBN(TransformerMixin, BaseEstimator):
 
 
 @contextmanager
-def on_disk(count: int, blocks: Iterable[Floats]) -> Iterator[Floats]:
-    """The blocks as one array, mapped from a scratch file."""
+def on_disk(count: int, blocks: Iterable[Floats]) -> Iterator[StoredRows]:
+    """The blocks as one array, in a scratch file."""
     with tempfile.TemporaryDirectory(dir=cache_dir(), ignore_cleanup_errors=True) as folder:
         path = Path(folder) / "rows.npy"
-        write_rows(path, count, (block.astype(np.float16) for block in blocks))
-        yield np.load(path, mmap_mode="r")
+        write_rows(path, count, (torch.as_tensor(block).half().numpy() for block in blocks))
+        yield StoredRows(path)

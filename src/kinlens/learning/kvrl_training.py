@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kinlens.arrays import Floats, batches
-from kinlens.faces.regions import REGION_SIZE, region_vectors
+from kinlens.arrays import Floats, Ints, batches
+from kinlens.faces.regions import REGION_SIZE, Region, region_vectors
 from kinlens.learning.autoencoder import Autoencoder
 from kinlens.learning.contrastive import kin_vectors, train_encoder
 from kinlens.learning.corpus import Corpus
@@ -25,6 +26,8 @@ from kinlens.learning.run import Run, optimise
 from kinlens.learning.settings import Settings
 from kinlens.learning.trials import tuning_pairs
 from kinlens.models.card import GreyRegions
+from kinlens.rows import blocks_of
+from kinlens.runtime.threads import in_parallel
 from kinlens.scores.rates import auc
 
 SETTLING_FACES = 2048
@@ -50,7 +53,7 @@ def train_kvrl(run: Run, corpus: Corpus, settings: Settings, folder: Path) -> Gr
 def pretrain(run: Run, corpus: Corpus, settings: Settings) -> tuple[Hierarchy, list[DBN]]:
     """Both stages, layer by layer. With no epochs, the same network with random weights."""
     options = settings.pretraining
-    rows = run.seeded("faces").permutation(corpus.rows("fit"))[: options.most_faces]
+    rows = np.sort(run.seeded("faces").permutation(corpus.rows("fit"))[: options.most_faces])
     # Stacks are kept by what shaped them, so runs that differ only later share them.
     causes = (corpus.key, settings.encoder, options.model_dump_json())
     first, second = (Run.keyed(run.seed, *causes, *more) for more in ((), settings.regions))
@@ -58,7 +61,7 @@ def pretrain(run: Run, corpus: Corpus, settings: Settings) -> tuple[Hierarchy, l
     stacks, pixels = [], []
     with ExitStack() as files:
         for region in settings.regions:
-            cut = (region_vectors(corpus.crops[b], [region])[:, 0] for b in batches(rows, 256))
+            cut = in_parallel(partial(_region_of, corpus, region), batches(rows, 256))
             pixels.append(files.enter_context(on_disk(len(rows), cut)))
             dbn = make_stack(settings, options.first_stage, on_pixels=True)
             stacks.append(dbn.fit(pixels[-1], run=first, stage=region))
@@ -66,14 +69,19 @@ def pretrain(run: Run, corpus: Corpus, settings: Settings) -> tuple[Hierarchy, l
         def joined(blocks: Sequence[Floats]) -> Floats:
             return np.hstack([dbn.transform(b) for dbn, b in zip(stacks, blocks, strict=True)])
 
-        codes = map(joined, zip(*(batches(each, BLOCK) for each in pixels), strict=True))
+        codes = map(joined, zip(*(blocks_of(each, BLOCK) for each in pixels), strict=True))
         fusion = make_stack(settings, options.second_stage, on_pixels=False)
         fusion.fit(files.enter_context(on_disk(len(rows), codes)), run=second, stage="fusion")
-        sample = torch.as_tensor(np.stack([each[:SETTLING_FACES] for each in pixels], axis=1))
+        some = run.seeded("settling").permutation(len(rows))[:SETTLING_FACES]
+        sample = torch.as_tensor(np.stack([each[some] for each in pixels], axis=1))
     tuning = settings.contrastive
     network = Hierarchy(stacks, fusion, tuning.input_dropout, tuning.dropout)
     network.settle(sample.float(), keep_function=options.epochs > 0)
     return network, stacks
+
+
+def _region_of(corpus: Corpus, region: Region, rows: Ints) -> Floats:
+    return region_vectors(corpus.crops[rows], [region])[:, 0]
 
 
 def make_stack(settings: Settings, sizes: Sequence[int], on_pixels: bool) -> DBN:

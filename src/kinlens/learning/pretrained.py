@@ -16,6 +16,7 @@ from kinlens.arrays import Floats, batches
 from kinlens.learning.energy import Machine
 from kinlens.learning.run import Run
 from kinlens.progress import track
+from kinlens.rows import StoredRows
 
 BATCHES_A_BLOCK = 32
 BLOWN_UP = 1e3  # a mean squared error that standardised data cannot have
@@ -47,11 +48,16 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
         return 1.0
 
     def fit(
-        self, X: ArrayLike, y: Any = None, *, run: Run | None = None, stage: str = "layer"
+        self,
+        X: ArrayLike | StoredRows,
+        y: Any = None,
+        *,
+        run: Run | None = None,
+        stage: str = "layer",
     ) -> Self:
         """`X` is (samples, features), and may be a memory map: it is read a block at a time."""
-        rows = np.asarray(X)
-        if rows.ndim != 2 or not rows.size or self.visible not in ("gaussian", "bernoulli"):
+        rows = X if isinstance(X, StoredRows) else np.asarray(X)
+        if len(rows.shape) != 2 or 0 in rows.shape or self.visible not in ("gaussian", "bernoulli"):
             raise ValueError(
                 "expected (samples, features) and gaussian or bernoulli visible units, "
                 f"got {rows.shape} and {self.visible!r}"
@@ -60,7 +66,7 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
         run = run or Run(fresh if self.random_state is None else self.random_state)
         run.seeded(stage)
         machine = self._machine(rows.shape[1])
-        mean = rows[:4096].mean(axis=0, dtype=np.float32)
+        mean = rows[:: len(rows) // 4096 + 1].mean(axis=0, dtype=np.float32)
         start = mean if machine.gaussian else logit(mean.clip(0.01, 0.99))
         machine.visible_bias.data = torch.as_tensor(start)
         done, state = run.restore(stage)
@@ -86,7 +92,9 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
         weights, bias = torch.as_tensor(self.weights_), torch.as_tensor(self.bias_)
         return torch.addmm(bias, inputs, weights).sigmoid_().numpy()
 
-    def _epoch(self, machine: Machine, rows: Floats, rng: np.random.Generator) -> float:
+    def _epoch(
+        self, machine: Machine, rows: Floats | StoredRows, rng: np.random.Generator
+    ) -> float:
         # Momentum starts afresh each epoch, so the weights alone make a checkpoint.
         groups: list[dict[str, Any]] = [
             {"params": [machine.weights], "weight_decay": self.weight_decay},
@@ -100,7 +108,7 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
             optimiser.step()
         return float(np.mean(errors))
 
-    def _shuffled(self, rows: Floats, rng: np.random.Generator) -> Iterator[Tensor]:
+    def _shuffled(self, rows: Floats | StoredRows, rng: np.random.Generator) -> Iterator[Tensor]:
         order = rng.permutation(len(rows))
         for block in batches(order, self.batch_size * BATCHES_A_BLOCK):
             values = torch.as_tensor(rows[np.sort(block)], dtype=torch.float32)
