@@ -74,8 +74,7 @@ def collection(inputs: Inputs, pairs: int) -> Path:
     root, photos = inputs.new_folder(), inputs.real("KinFaceW-II/images/*/??_*.jpg")[: 2 * pairs]
     for photo in photos:
         (root / photo.stem).mkdir()
-        # One face is in the set twice, and a collection may not hold one file under two people.
-        (root / photo.stem / photo.name).write_bytes(photo.read_bytes() + photo.stem.encode())
+        (root / photo.stem / photo.name).write_bytes(photo.read_bytes())
     names = [photo.stem for photo in photos]
     relations = [name[:2] for name in names[::2]]
     write_table(root / "relations.csv", {"a": names[::2], "b": names[1::2], "relation": relations})

@@ -35,13 +35,6 @@ def _call_audit(folder: Path) -> None:
     audit_dataset(read_dataset(folder))
 
 
-def _call_train(folder: Path, target: Path) -> None:
-    from kinlens.learning.settings import Settings
-    from kinlens.learning.train import train
-
-    train([folder], target, Settings(encoder="sface"))
-
-
 def _call_fit(method: str, rows: Path) -> None:
     from kinlens.boosting.fusion import METHODS
 
@@ -72,7 +65,7 @@ def _remove(folder: Path) -> None:
 
 
 def _collection(inputs: Inputs, times: int) -> tuple[str, Path]:
-    pairs = inputs.size(100, 40) * times
+    pairs = inputs.size(50, 40) * times
     return f"{2 * pairs:,} KinFaceW-II faces", made.collection(inputs, pairs)
 
 
@@ -96,9 +89,10 @@ def _audit(inputs: Inputs, times: int) -> Case:
 
 
 def _train(inputs: Inputs, times: int) -> Case:
+    """By the command alone: the library does the same, and would double the longest row."""
     (size, folder), target = _collection(inputs, times), inputs.new_folder()
     line = ("train", folder, "--encoder", "sface", "-o", target)
-    return Case(size, partial(_call_train, folder, target), line, reset=partial(_remove, target))
+    return Case(size, command=line, reset=partial(_remove, target))
 
 
 def _fit(method: str, inputs: Inputs, times: int) -> Case:
