@@ -1,4 +1,4 @@
-from kinlens.cli.main import main
+from kinlens.cli.main import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,5 +1,6 @@
 """The entry point: find the command, run it, and turn an error into one line."""
 
+import gc
 import logging
 import sys
 from importlib import import_module
@@ -69,3 +70,12 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     finally:
         log.removeHandler(handler)
+
+
+def run() -> None:
+    """`main` as a whole process. Imports leave little garbage, so looking for it is slow waste."""
+    gc.set_threshold(50_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

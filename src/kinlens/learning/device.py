@@ -1,5 +1,7 @@
 """Where training runs, and at what precision."""
 
+from functools import cache
+
 import torch
 
 
@@ -8,6 +10,7 @@ def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+@cache
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
@@ -18,3 +21,9 @@ def has_bfloat16(device: torch.device) -> bool:
 def fast_products(device: torch.device) -> torch.autocast:
     """Products in bfloat16 where the hardware has it. Weights and updates stay in float32."""
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def product_type(like: torch.Tensor) -> torch.dtype:
+    """The type that `fast_products` would multiply this in."""
+    narrow = like.dtype == torch.float32 and has_bfloat16(like.device)
+    return torch.bfloat16 if narrow else like.dtype

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kinlens.learning.device import fast_products
+from kinlens.learning.device import product_type
 
 FILTER_SIZE = 3
 
@@ -59,27 +59,31 @@ class Machine(nn.Module):
         `seen` and `kept` mask the visible and hidden units that dropout leaves (Eq. 15).
         """
         effective = self.effective_weights()
-        with torch.no_grad(), fast_products(visible.device):
-            weights, count = effective.detach(), len(visible)
-            cast = weights.to((visible[:0] @ weights[:, :1]).dtype)
+        with torch.no_grad():
+            weights, count, narrow = effective.detach(), len(visible), product_type(visible)
+            cast = weights.to(narrow)
 
             def up(states: Tensor) -> Tensor:
                 return _masked((states @ cast + self.hidden_bias).sigmoid_(), kept)
 
-            data = _masked(visible, seen)
-            hidden = up(data)
-            mean = (torch.rand_like(hidden) < hidden).to(cast.dtype) @ cast.T + self.visible_bias
+            # The data above their reconstruction, so that one product gives the gradient.
+            data, both = (
+                _masked(visible, seen),
+                visible.new_empty(2 * count, len(cast), dtype=narrow),
+            )
+            hidden = up(both[:count].copy_(data))
+            mean = _sampled(hidden).to(narrow) @ cast.T + self.visible_bias
             fantasy = _masked(mean if self.gaussian else mean.sigmoid_(), seen)
             pull = -hidden
             if contraction:
                 slopes = (hidden * (1 - hidden)).square_().mul_(2 * contraction)
                 pull += slopes * (1 - 2 * hidden) * (weights * weights).sum(0)
-            pulls = torch.cat([pull, up(fantasy)]).div_(count)
-            gradient = (torch.cat([data, fantasy]).T @ pulls).to(weights.dtype)
+            pulls = torch.cat([pull, up(both[count:].copy_(fantasy))]).div_(count)
+            gradient = (both.T @ pulls.to(narrow)).to(weights.dtype)
             if contraction:
                 gradient.addcmul_(weights, slopes.mean(0))
             self.hidden_bias.grad = pulls.sum(0)
-            self.visible_bias.grad = (fantasy - data).mean(0)
+            self.visible_bias.grad = (fantasy.sum(0) - data.sum(0)) / count
         if len(self.filters):
             self.weights.grad, self.filters.grad = torch.autograd.grad(
                 effective, (self.weights, self.filters), gradient
@@ -91,3 +95,10 @@ class Machine(nn.Module):
 
 def _masked(values: Tensor, mask: Tensor | None) -> Tensor:
     return values if mask is None else values * mask
+
+
+def _sampled(chances: Tensor) -> Tensor:
+    """True with these chances, to 16 bits: one draw of the slow generator then serves four."""
+    draws = chances.new_empty(-(-chances.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    noise = draws.view(torch.int16)[: chances.numel()].view(chances.shape)
+    return noise < chances * 2**16 - (2**15 + 0.5)

@@ -111,8 +111,7 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
     def _shuffled(self, rows: Floats | StoredRows, rng: np.random.Generator) -> Iterator[Tensor]:
         order = rng.permutation(len(rows))
         for block in batches(order, self.batch_size * BATCHES_A_BLOCK):
-            values = torch.as_tensor(rows[np.sort(block)], dtype=torch.float32)
-            yield from values[rng.permutation(len(block))].split(self.batch_size)
+            yield from torch.as_tensor(rows[block]).float().split(self.batch_size)
 
 
 def keep_mask(like: Tensor, columns: int, dropout: float) -> Tensor | None:

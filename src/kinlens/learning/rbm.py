@@ -58,7 +58,9 @@ class RBM(PretrainedLayer):
         seen = keep_mask(batch, batch.shape[1], self.input_dropout)
         kept = keep_mask(batch, self.n_hidden, self.dropout)
         misses = machine.contrast(batch, self.contraction, seen, kept) - batch
-        return (misses if seen is None else misses * seen).square().mean()
+        return (
+            torch.linalg.vector_norm(misses if seen is None else misses * seen) ** 2 / batch.numel()
+        )
 
     def _filter_options(self) -> dict[str, float]:
         return {"lr": self.filter_rate, "weight_decay": 2 * self.filter_decay}

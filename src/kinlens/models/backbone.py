@@ -1,5 +1,6 @@
 """A published face network, read at its output and at inner layers."""
 
+from functools import cache, cached_property
 from pathlib import Path
 
 import cv2
@@ -43,10 +44,16 @@ class Backbone:
         self.spec, self.path = spec, path
         int8 = spec.sha256 == SFACE.sha256  # the one network whose accuracy we have checked so
         self._network = LargeNetwork(path, spec.sha256, INPUT_SHAPE, spec.taps, int8)
+
+    @cached_property
+    def block_sizes(self) -> list[int]:
+        """The lengths of the output and of each pooled layer."""
         output, *layers = self._run(np.zeros((CROP_SIZE, CROP_SIZE, 3), dtype=np.uint8))
-        self._poolers = [_pooler(spec.regions, *layer.shape[2:]) for layer in layers]
-        self.output_size = output.size
-        self.block_sizes = [output.size, *(len(spec.regions) * each.shape[1] for each in layers)]
+        return [output.size, *(len(self.spec.regions) * layer.shape[1] for layer in layers)]
+
+    @property
+    def output_size(self) -> int:
+        return self.block_sizes[0]
 
     def __call__(self, crops: Pixels) -> Floats:
         """For each face, the output at length 1 and then the pooled inner layers, in one row."""
@@ -59,13 +66,14 @@ class Backbone:
 
     def _features(self, crop: Pixels) -> Floats:
         output, *layers = self._run(crop)
-        pooled = [
-            np.einsum("rp,cp->rc", pooler, layer.reshape(layer.shape[1], -1)).ravel()
-            for layer, pooler in zip(layers, self._poolers, strict=True)
-        ]
-        return np.concatenate([unit(output.ravel()), *pooled])
+        return np.concatenate([unit(output.ravel()), *map(self._pooled, layers)])
+
+    def _pooled(self, layer: Floats) -> Floats:
+        pooler = _pooler(self.spec.regions, *layer.shape[2:])
+        return np.einsum("rp,cp->rc", pooler, layer.reshape(layer.shape[1], -1)).ravel()
 
 
+@cache
 def _pooler(regions: tuple[Region, ...], height: int, width: int) -> Floats:
     """(regions, cells): weights that average a layer's cells over each region."""
     masks = (MASKS[region].astype(np.float32) for region in regions)

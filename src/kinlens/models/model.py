@@ -26,8 +26,8 @@ class Model(Encoder):
         self.calibration = card.calibration
         shaping = card.model_dump_json(include={"detector", "preprocessing", "files"})
         self.fingerprint = short_digest([shaping])
-        self.finder = FaceFinder(card.detector)
         super().__init__(folder, card.preprocessing, is_cosine="pair.onnx" not in card.files)
+        self.finder = FaceFinder(card.detector)
 
     def find_faces(self, source: Source) -> list[Face]:
         """Every face in a photo, from left to right."""
