@@ -1,5 +1,6 @@
 """The likely relatives of a face, or of one of the album's people."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 
 SHORTLIST = 500  # the best raw scores, of which the likelihood ratios are then ranked
 ROWS_A_THREAD = 1 << 16
+# The normal's upper tail as a table, since SciPy takes longer to import than a search does.
+LOG_TAIL = np.array([(z, math.log(math.erfc(z / 2**0.5) / 2)) for z in np.arange(-6, 12, 0.05)]).T
 
 
 @dataclass(frozen=True)
@@ -167,7 +170,9 @@ def expected_by_chance(log10_lr: Floats, crowd: Weights, candidates: int) -> Flo
         centre = float(np.median(scores))
         normal = NormalDist(centre, max((top[0][0] - centre) / normal.inv_cdf(top[1]), 0.5))
     needed = standard_score(log10_lr[:, None], crowd.separation)
-    return candidates * (1 - np.vectorize(normal.cdf, otypes=[float])(needed)).mean(axis=1)
+    return candidates * np.exp(np.interp((needed - normal.mean) / normal.stdev, *LOG_TAIL)).mean(
+        axis=1
+    )
 
 
 def _search(

@@ -109,6 +109,17 @@ class Album:
         with self.reading() as db:
             return self.model_in(db)
 
+    @property
+    def model_name(self) -> str:
+        with self.reading() as db:
+            return get_meta(db, "model")
+
+    @property
+    def finished(self) -> bool:
+        """False while indexing runs, and after it was stopped."""
+        with self.reading() as db:
+            return get_meta(db, "grouped") != 0
+
     def model_in(self, db: Database) -> "Model":
         """The model of the vectors that `db` sees, loaded on first use."""
         source = get_meta(db, "model_source")

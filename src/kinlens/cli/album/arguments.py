@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from kinlens import album as albums
 from kinlens.album import Album
 from kinlens.progress import log
 
@@ -17,6 +16,6 @@ TopOption = Annotated[int, typer.Option(min=1, help="How many to list.")]
 
 def open_album(path: Path, model: str = "auto") -> Album:
     album = Album(path, model)
-    if not albums.album_info(album).finished:
+    if not album.finished:
         log.warning("%s: indexing has not finished; if it was stopped, run `album add` again", path)
     return album

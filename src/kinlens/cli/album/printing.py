@@ -9,7 +9,7 @@ from kinlens.cli.options import print_json
 
 
 def about(album: Album, **lists: Any) -> Row:
-    return {**lists, "model": albums.album_info(album).model}
+    return {**lists, "model": album.model_name}
 
 
 def person_row(person: albums.Person) -> Row:
