@@ -23,7 +23,7 @@ def test_the_edited_sface_agrees_with_opencv_on_the_published_file(
 
 
 def test_threads_get_the_same_features_as_a_loop(sface):
-    crops = np.random.default_rng(0).integers(256, size=(12, 1, 112, 112, 3), dtype=np.uint8)
+    crops = np.random.default_rng(0).integers(256, size=(40, 1, 112, 112, 3), dtype=np.uint8)
     expected = [sface.backbone(crop) for crop in crops]
     np.testing.assert_array_equal(list(in_parallel(sface.backbone, crops)), expected)
 

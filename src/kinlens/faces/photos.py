@@ -75,7 +75,8 @@ def read_photo(source: Source, longest: int | None = None) -> Photo:
             image.load()
             is_turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
             rgb = _as_rgb(ImageOps.exif_transpose(image) if is_turned else image)
-            pixels = np.asarray(rgb.reduce(_reduction(max(rgb.size), longest)))
+            factor = _reduction(max(rgb.size), longest)
+            pixels = np.asarray(rgb.reduce(factor) if factor > 1 else rgb)
     except Image.DecompressionBombError:
         raise PhotoError(f"{name}: more than {MOST_PIXELS // 10**6} megapixels") from None
     except UnidentifiedImageError:

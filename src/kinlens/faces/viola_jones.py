@@ -13,7 +13,7 @@ SIDE = 1024
 STEP = 1.15
 LEAST_SIDE = 24
 FIRST_SHARE = 12  # the first search is for faces over this share of the photo's side
-SIZE_RANGE = 4  # faces so many times narrower than all that were found are not looked for
+SIZE_RANGE = 3  # faces so many times narrower than all that were found are not looked for
 LEAST_SCORE = 0.99
 FILLS_FRAME = 0.8  # a face this large leaves no room for another
 

@@ -4,12 +4,14 @@ The small networks stay in ONNX Runtime: it loads them faster, and needs no memo
 size of photo.
 """
 
+import itertools
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -18,9 +20,10 @@ from kinlens.arrays import Floats
 from kinlens.errors import ModelError
 from kinlens.files import short_digest, write_atomically
 from kinlens.runtime.network import edited_graph
-from kinlens.runtime.threads import Spares, thread_count
+from kinlens.runtime.threads import thread_count
 
 CONVERTER = "openvino.tools.ovc"
+WAITS_A_COPY = 8  # loading a copy takes about as long as so many calls
 
 
 @cache
@@ -51,21 +54,29 @@ class LargeNetwork:
     ) -> None:
         narrow = has_narrow_products()
         edited = edited_graph(path, sha256, shape, taps, int8 and narrow)
-        loader = ThreadPoolExecutor(1)
-        compiled = loader.submit(_compile, path, edited, shape, "bf16" if narrow else "f32")
-        loader.shutdown(wait=False)
-        self._requests = Spares(lambda: compiled.result().create_infer_request())
+        self._load = partial(_compile, path, edited, shape, "bf16" if narrow else "f32")
+        self._loader, self._waits = ThreadPoolExecutor(1), itertools.count(1)
+        # A copy for each thread: one copy with several streams hands each call to another thread.
+        self._idle: SimpleQueue[Future[Any]] = SimpleQueue()
+        self._idle.put(self._loader.submit(self._load))
 
     def __call__(self, image: Floats) -> list[Floats]:
-        with self._requests.lend() as request:
-            return list(request.infer([image]).values())
+        waits = next(self._waits) if self._idle.empty() else 0
+        if waits in range(WAITS_A_COPY, WAITS_A_COPY * thread_count(), WAITS_A_COPY):
+            copy = self._loader.submit(self._load)
+        else:
+            copy = self._idle.get()
+        try:
+            return list(copy.result()(image).values())
+        finally:
+            self._idle.put(copy)
 
 
 def _compile(path: Path, edited: Path, shape: Sequence[int], precision: str) -> Any:
     core = _core()
     options = {
-        "NUM_STREAMS": thread_count(),
-        "INFERENCE_NUM_THREADS": thread_count(),
+        "NUM_STREAMS": 1,
+        "INFERENCE_NUM_THREADS": 1,
         "ENABLE_CPU_PINNING": False,
         "INFERENCE_PRECISION_HINT": precision,
     }
