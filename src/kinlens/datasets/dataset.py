@@ -13,7 +13,7 @@ from kinlens.relations import RELATIONS
 Part = Literal["fit", "tune", "test"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Person:
     """`family` is unique across data sets (`FIW/F0001`), since model cards list it.
 
@@ -27,7 +27,7 @@ class Person:
     part: Part
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Picture:
     """An image file of one person. Faces cut from one photograph have the same `source`."""
 

@@ -26,18 +26,28 @@ CROWDING = 0.85  # at 1, a person counts the same however many pictures they hav
 
 
 class KinHead(nn.Module):
-    """From a backbone's features to a kin vector, and from its output to an identity vector."""
+    """From a backbone's features to a kin vector, and from its output to an identity vector.
 
-    def __init__(self, mean: Tensor, spread: Tensor, kin: Tensor, identity: Tensor) -> None:
+    The kin vector ends with the identity vector, times `likeness`: that holds the traits too rare
+    to be learnt from a few hundred families.
+    """
+
+    def __init__(
+        self, mean: Tensor, spread: Tensor, kin: Tensor, identity: Tensor, likeness: float
+    ) -> None:
         super().__init__()
         self.mean, self.spread, self.kin, self.identity = map(
             nn.Buffer, (mean, spread, kin, identity)
         )
+        self.likeness = likeness
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         standard = (features - self.mean) / self.spread
-        identity = standard[:, : self.identity.shape[0]] @ self.identity
-        return cap_background(standard @ self.kin), functional.normalize(identity)
+        identity = functional.normalize(standard[:, : self.identity.shape[0]] @ self.identity)
+        kin = cap_background(standard @ self.kin)
+        if self.likeness:
+            kin = functional.normalize(torch.cat([kin, self.likeness * identity], dim=1))
+        return kin, identity
 
 
 def fit_head(
@@ -64,7 +74,7 @@ def fit_head(
     )
     together = reduced.T @ torch.as_tensor(pairs @ reduced.numpy()).float()
     directions = shared_directions(together, reduced.T @ reduced / len(reduced), settings)
-    return KinHead(mean, spread, basis @ directions, _identity_basis(blocks[0]))
+    return KinHead(mean, spread, basis @ directions, _identity_basis(blocks[0]), settings.likeness)
 
 
 def pair_weights(data: KinDataset, rows: Ints, links: Ints) -> sparse.csr_array:
@@ -80,11 +90,13 @@ def pair_weights(data: KinDataset, rows: Ints, links: Ints) -> sparse.csr_array:
 
 
 def shared_directions(together: Tensor, total: Tensor, settings: Head) -> Tensor:
-    """The top solutions of together w = e (total + ridge) w, each scaled by its e."""
+    """The top solutions of together w = e (total + ridge) w, each scaled by a power of e."""
     ridge = settings.ridge * total.diag().mean() * torch.eye(len(total))
     whitener = torch.linalg.inv(torch.linalg.cholesky(total + ridge))
     values, vectors = torch.linalg.eigh(whitener @ together @ whitener.T)
-    return (whitener.T @ vectors * values.clamp(min=0)).flip(1)[:, : settings.size]
+    return (whitener.T @ vectors * values.clamp(min=0) ** settings.emphasis).flip(1)[
+        :, : settings.size
+    ]
 
 
 def _identity_basis(outputs: Tensor) -> Tensor:

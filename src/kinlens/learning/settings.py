@@ -77,8 +77,10 @@ class Network(Section):
 
 class Head(Section):
     components: PositiveInt = 384
-    size: PositiveInt = 256
-    ridge: PositiveFloat = 2.0
+    size: PositiveInt = 128
+    ridge: PositiveFloat = 1.5
+    emphasis: PositiveFloat = 0.75
+    likeness: NonNegativeFloat = 0.65
     same_person: NonNegativeFloat = 0.5
 
 
