@@ -26,7 +26,8 @@ def main(data: Path) -> None:
     with patch.object(large_network, "has_narrow_products", lambda: False):
         wide = Model(folder_of("sface"))
     dataset = read_dataset(data / "FIW-aligned")
-    assert (pairs := dataset.official_pairs)
+    pairs = dataset.official_pairs
+    assert pairs
     pairs = pairs[dataset.source_of[pairs.a] != dataset.source_of[pairs.b]]
     rows, sides = np.unique([pairs.a, pairs.b], return_inverse=True)
     crops, ratios = dataset_faces(dataset.paths, narrow.finder).crops[rows], []

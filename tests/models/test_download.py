@@ -81,7 +81,7 @@ def test_offline_means_no_request(hub, kinlens):
 
 def test_a_wrong_file_is_neither_kept_nor_used(hub, kinlens, tmp_path):
     hub.folder = tmp_path
-    (tmp_path / "face_detection_yunet_2023mar_int8bq.onnx").write_bytes(b"something else")
+    (tmp_path / "face_recognition_sface_2021dec_int8bq.onnx").write_bytes(b"something else")
     assert "SHA-256" in kinlens("models", "get", "sface").stderr
     assert list((tmp_path / "cache").rglob("*.onnx")) == []
     in_place = kinlens("demo", KINLENS_MODELS=str(tmp_path))

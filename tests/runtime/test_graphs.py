@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -34,3 +37,16 @@ def test_our_decoding_of_yunet_agrees_with_opencv(sface, people):
     (expected,) = reference.detect(np.ascontiguousarray(pixels[..., ::-1]))[1]
     (found,) = YuNet()._run(pixels, 0.7)
     np.testing.assert_allclose([*found.box, *found.landmarks.flat, found.score], expected, atol=0.1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_model_works_in_a_process_forked_while_it_loads(sface):
+    script = """
+import multiprocessing, numpy, kinlens
+model = kinlens.load_model("sface")
+def total(_):
+    return model.encode(numpy.zeros((1, 112, 112, 3), "u1")).kin.sum()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map(total, [0]) == [total(0)]
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0

@@ -7,7 +7,7 @@ size of photo.
 import itertools
 import sys
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from kinlens.arrays import Floats
 from kinlens.errors import ModelError
 from kinlens.files import short_digest, write_atomically
 from kinlens.runtime.network import edited_graph
-from kinlens.runtime.threads import thread_count
+from kinlens.runtime.threads import in_background, thread_count
 
 CONVERTER = "openvino.tools.ovc"
 WAITS_A_COPY = 8  # loading a copy takes about as long as so many calls
@@ -55,15 +55,15 @@ class LargeNetwork:
         narrow = has_narrow_products()
         edited = edited_graph(path, sha256, shape, taps, int8 and narrow)
         self._load = partial(_compile, path, edited, shape, "bf16" if narrow else "f32")
-        self._loader, self._waits = ThreadPoolExecutor(1), itertools.count(1)
+        self._waits = itertools.count(1)
         # A copy for each thread: one copy with several streams hands each call to another thread.
         self._idle: SimpleQueue[Future[Any]] = SimpleQueue()
-        self._idle.put(self._loader.submit(self._load))
+        self._idle.put(in_background(self._load))
 
     def __call__(self, image: Floats) -> list[Floats]:
         waits = next(self._waits) if self._idle.empty() else 0
         if waits in range(WAITS_A_COPY, WAITS_A_COPY * thread_count(), WAITS_A_COPY):
-            copy = self._loader.submit(self._load)
+            copy = in_background(self._load)
         else:
             copy = self._idle.get()
         try:
