@@ -77,7 +77,7 @@ class Machine(nn.Module):
             pull = -hidden
             if contraction:
                 slopes = (hidden * (1 - hidden)).square_().mul_(2 * contraction)
-                pull += slopes * (1 - 2 * hidden) * (weights * weights).sum(0)
+                pull += slopes * (1 - 2 * hidden) * (cast * cast).sum(0)
             pulls = torch.cat([pull, up(both[count:].copy_(fantasy))]).div_(count)
             gradient = (both.T @ pulls.to(narrow)).to(weights.dtype)
             if contraction:

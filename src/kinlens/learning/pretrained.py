@@ -18,7 +18,6 @@ from kinlens.learning.run import Run
 from kinlens.progress import track
 from kinlens.rows import StoredRows
 
-BATCHES_A_BLOCK = 32
 BLOWN_UP = 1e3  # a mean squared error that standardised data cannot have
 
 
@@ -55,7 +54,7 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
         run: Run | None = None,
         stage: str = "layer",
     ) -> Self:
-        """`X` is (samples, features), and may be a memory map: it is read a block at a time."""
+        """`X` is (samples, features), and may be a memory map: it is read a batch at a time."""
         rows = X if isinstance(X, StoredRows) else np.asarray(X)
         if len(rows.shape) != 2 or 0 in rows.shape or self.visible not in ("gaussian", "bernoulli"):
             raise ValueError(
@@ -109,9 +108,8 @@ class PretrainedLayer(TransformerMixin, BaseEstimator, ABC):
         return float(np.mean(errors))
 
     def _shuffled(self, rows: Floats | StoredRows, rng: np.random.Generator) -> Iterator[Tensor]:
-        order = rng.permutation(len(rows))
-        for block in batches(order, self.batch_size * BATCHES_A_BLOCK):
-            yield from torch.as_tensor(rows[block]).float().split(self.batch_size)
+        for batch in batches(rng.permutation(len(rows)), self.batch_size):
+            yield torch.as_tensor(rows[batch]).float()
 
 
 def keep_mask(like: Tensor, columns: int, dropout: float) -> Tensor | None:

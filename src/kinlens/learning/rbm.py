@@ -11,6 +11,8 @@ from kinlens.arrays import Floats
 from kinlens.learning.energy import Machine
 from kinlens.learning.pretrained import PretrainedLayer, keep_mask
 
+ROWS_FOR_THE_ERROR = 32  # of each batch; the error is only watched, so a sample will do
+
 
 @dataclass(eq=False, repr=False)
 class RBM(PretrainedLayer):
@@ -57,10 +59,9 @@ class RBM(PretrainedLayer):
     def _set_gradients(self, machine: Machine, batch: Tensor) -> Tensor:
         seen = keep_mask(batch, batch.shape[1], self.input_dropout)
         kept = keep_mask(batch, self.n_hidden, self.dropout)
-        misses = machine.contrast(batch, self.contraction, seen, kept) - batch
-        return (
-            torch.linalg.vector_norm(misses if seen is None else misses * seen) ** 2 / batch.numel()
-        )
+        some = slice(ROWS_FOR_THE_ERROR)
+        misses = machine.contrast(batch, self.contraction, seen, kept)[some] - batch[some]
+        return (misses if seen is None else misses * seen[some]).square().mean()
 
     def _filter_options(self) -> dict[str, float]:
         return {"lr": self.filter_rate, "weight_decay": 2 * self.filter_decay}
