@@ -29,13 +29,14 @@ class Machine(nn.Module):
         self.filters = nn.Parameter(start)
         self.group = nn.Buffer(torch.arange(hidden) * filters // hidden, persistent=False)
 
-    def effective_weights(self) -> Tensor:
+    def effective_weights(self, dtype: torch.dtype | None = None) -> Tensor:
         """F_k^T W_j: filtering the weights is the same as filtering the data, and folds away."""
+        weights = self.weights.to(dtype=dtype)
         if not len(self.filters):
-            return self.weights
+            return weights
         # Units as channels, in the memory order that the weights already have.
-        images = self.weights.view(1, *self.shape, -1).permute(0, 3, 1, 2)
-        kernels = self.filters.flip(1, 2)[self.group, None]
+        images = weights.view(1, *self.shape, -1).permute(0, 3, 1, 2)
+        kernels = self.filters.flip(1, 2)[self.group, None].to(dtype=dtype)
         filtered = functional.conv2d(images, kernels, padding="same", groups=len(kernels))
         return filtered.permute(0, 2, 3, 1).reshape(self.weights.shape)
 
@@ -58,10 +59,10 @@ class Machine(nn.Module):
         The loss is the batch's mean of F(v) - F(v') + contraction |dh/dv|^2, with v' held fixed.
         `seen` and `kept` mask the visible and hidden units that dropout leaves (Eq. 15).
         """
-        effective = self.effective_weights()
+        count, narrow = len(visible), product_type(visible)
+        effective = self.effective_weights(narrow)
         with torch.no_grad():
-            weights, count, narrow = effective.detach(), len(visible), product_type(visible)
-            cast = weights.to(narrow)
+            cast = effective.detach()
 
             def up(states: Tensor) -> Tensor:
                 return _masked((states @ cast + self.hidden_bias).sigmoid_(), kept)
@@ -79,9 +80,10 @@ class Machine(nn.Module):
                 slopes = (hidden * (1 - hidden)).square_().mul_(2 * contraction)
                 pull += slopes * (1 - 2 * hidden) * (cast * cast).sum(0)
             pulls = torch.cat([pull, up(both[count:].copy_(fantasy))]).div_(count)
-            gradient = (both.T @ pulls.to(narrow)).to(weights.dtype)
-            if contraction:
-                gradient.addcmul_(weights, slopes.mean(0))
+            if contraction:  # added inside the product, or rounding would lose it
+                gradient = (cast * slopes.mean(0).to(narrow)).addmm_(both.T, pulls.to(narrow))
+            else:
+                gradient = both.T @ pulls.to(narrow)
             self.hidden_bias.grad = pulls.sum(0)
             self.visible_bias.grad = (fantasy.sum(0) - data.sum(0)) / count
         if len(self.filters):
@@ -89,7 +91,7 @@ class Machine(nn.Module):
                 effective, (self.weights, self.filters), gradient
             )
         else:
-            self.weights.grad = gradient
+            self.weights.grad = gradient.to(self.weights.dtype)
         return fantasy
 
 
