@@ -1,4 +1,4 @@
-"""Print the timings as Markdown. Needs `pip install '.[bench]'`, Linux and a quiet machine."""
+"""Print the timings as Markdown. Needs the extras train and bench, Linux and a quiet machine."""
 
 import argparse
 import logging
