@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 from kinlens.arrays import unit
+from kinlens.errors import ModelError
 from kinlens.faces.yunet import YUNET, YuNet
-from kinlens.models.backbone import SFACE, Backbone
+from kinlens.files import sha256_of
+from kinlens.models.backbone import SFACE, Backbone, BackboneSpec
 from kinlens.runtime import large_network
+from kinlens.runtime.network import WEIGHTS
 from kinlens.runtime.threads import in_parallel
 
 
@@ -50,3 +53,9 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.map(total, [0]) == [total(0)]
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
+
+
+def test_a_network_that_takes_no_face_is_named():
+    path = WEIGHTS / "aligner.onnx"
+    with pytest.raises(ModelError, match=r"aligner\.onnx: expected a network"):
+        Backbone(BackboneSpec(sha256=sha256_of(path)), path)(np.zeros((1, 112, 112, 3), np.uint8))

@@ -38,7 +38,7 @@ def edit_graph(path: Path, shape: Sequence[int | None], taps: Sequence[int], int
         known = all(name in weights for name in node.input)
         if node.op_type == "DequantizeLinear" and known and _attribute(node, "block_size", 0):
             weights[node.output[0]] = _dequantise_blocks(node, weights)
-        elif node.op_type == "Reshape" and known:
+        elif node.op_type == "Reshape" and known and weights[node.input[1]].all():
             weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]])
         else:
             nodes.append(node)

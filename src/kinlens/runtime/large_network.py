@@ -1,4 +1,4 @@
-"""A face network of fixed input size, in OpenVINO, which runs it in a third of the time.
+"""A face network of fixed input size, in OpenVINO, which runs it in under half the time.
 
 The small networks stay in ONNX Runtime: it loads them faster, and needs no memory for each new
 size of photo.
@@ -23,6 +23,7 @@ from kinlens.runtime.network import edited_graph
 from kinlens.runtime.threads import in_background, thread_count
 
 CONVERTER = "openvino.tools.ovc"
+PROCESSOR_TRAITS = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
 WAITS_A_COPY = 8  # loading a copy takes about as long as so many calls
 
 
@@ -32,8 +33,8 @@ def _core() -> Any:
     sys.modules.setdefault(CONVERTER, None)  # type: ignore[arg-type]
     import openvino
 
-    if sys.modules[CONVERTER] is None:
-        del sys.modules[CONVERTER]
+    if not sys.modules.get(CONVERTER):
+        sys.modules.pop(CONVERTER, None)
     return openvino.Core()
 
 
@@ -81,9 +82,7 @@ def _compile(path: Path, edited: Path, shape: Sequence[int], precision: str) -> 
         "INFERENCE_PRECISION_HINT": precision,
     }
     # Machines can share a cache. OpenVINO's own is not written atomically, so it is not used.
-    traits = [
-        core.get_property("CPU", n) for n in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
-    ]
+    traits = [core.get_property("CPU", name) for name in PROCESSOR_TRAITS]
     release = core.get_versions("CPU")["CPU"].build_number
     cached = edited.with_suffix(f".{short_digest([release, repr(traits), repr(options)])}")
     with suppress(OSError, RuntimeError):
