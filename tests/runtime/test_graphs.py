@@ -4,6 +4,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from onnx import helper, numpy_helper
 
 from kinlens.arrays import unit
 from kinlens.errors import ModelError
@@ -59,3 +60,18 @@ def test_a_network_that_takes_no_face_is_named():
     path = WEIGHTS / "aligner.onnx"
     with pytest.raises(ModelError, match=r"aligner\.onnx: expected a network"):
         Backbone(BackboneSpec(sha256=sha256_of(path)), path)(np.zeros((1, 112, 112, 3), np.uint8))
+
+
+def test_a_tap_that_is_no_image_is_named(tmp_path):
+    nodes = [
+        helper.make_node("Flatten", ["face"], ["flat"]),
+        helper.make_node("PRelu", ["flat", "slope"], ["bent"]),
+        helper.make_node("Neg", ["bent"], ["vector"]),
+    ]
+    face, vector = ([helper.make_empty_tensor_value_info(name)] for name in ("face", "vector"))
+    slope = numpy_helper.from_array(np.ones(1, np.float32), "slope")
+    graph = helper.make_graph(nodes, "flat", face, vector, [slope])
+    (path := tmp_path / "flat.onnx").write_bytes(helper.make_model(graph).SerializeToString())
+    backbone = Backbone(BackboneSpec(sha256=sha256_of(path), taps=(1,)), path)
+    with pytest.raises(ModelError, match=r"flat\.onnx: expected taps"):
+        backbone(np.zeros((1, 112, 112, 3), np.uint8))

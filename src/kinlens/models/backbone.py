@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from kinlens.arrays import Floats, Pixels, unit
+from kinlens.errors import ModelError
 from kinlens.faces.regions import CROP_SIZE, MASKS, Region
 from kinlens.runtime.hub import HubFile
 from kinlens.runtime.large_network import LargeNetwork
@@ -69,6 +70,8 @@ class Backbone:
         return np.concatenate([unit(output.ravel()), *map(self._pooled, layers)])
 
     def _pooled(self, layer: Floats) -> Floats:
+        if layer.ndim != 4:
+            raise ModelError(f"{self.path}: expected taps of layers with a height and a width")
         pooler = _pooler(self.spec.regions, *layer.shape[2:])
         return np.einsum("rp,cp->rc", pooler, layer.reshape(layer.shape[1], -1)).ravel()
 
