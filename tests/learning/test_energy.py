@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.signal import correlate2d
 from scipy.special import logsumexp
 
-from kinlens.learning.energy import Machine
+from kinlens.learning.energy import Machine, _sampled
 
 machines = st.tuples(
     st.sampled_from([(3, 4), (1, 6)]), st.integers(0, 3), st.booleans(), st.integers(0, 999)
@@ -67,3 +67,11 @@ def test_dropped_units_learn_nothing():
     seen, kept = torch.arange(12) != 7, torch.arange(5) != 2
     machine.contrast(visible, 0, seen, kept)
     np.testing.assert_array_equal(machine.weights.grad != 0, seen[:, None] & kept)
+
+
+def test_units_are_sampled_with_their_chances():
+    torch.manual_seed(0)
+    chances = torch.tensor([0, 0.01, 0.3, 0.5, 1])
+    shares = _sampled(chances.repeat(100_001, 1)).float().mean(0)
+    torch.testing.assert_close(shares, chances, atol=0.005, rtol=0)
+    assert (shares[0], shares[-1]) == (0, 1)
