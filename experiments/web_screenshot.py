@@ -5,19 +5,39 @@ python experiments/web_screenshot.py docs/figures/web-compare.png
 
 import shutil
 import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
 import typer
 from playwright.sync_api import sync_playwright
-from web_common import serving
 
 from kinlens.files import write_atomically
+from kinlens.web.app import new_app
+from kinlens.web.server import Listener
+from kinlens.web.workspace import Workspace
 
 PORTRAITS = {
     "a": files("skimage") / "data/astronaut.png",  # Eileen Collins, by NASA
     "b": files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg",  # by the US Navy
 }
+
+
+@contextmanager
+def serving(album: Path, model: str = "auto") -> Iterator[str]:
+    """Run the app in a thread, and give its URL."""
+    with Listener(0) as listener, closing(Workspace(album, model)) as workspace:
+        workspace.warm_up()
+        server = listener.server(new_app(workspace))
+        thread = threading.Thread(target=server.run, args=([listener.socket],))
+        thread.start()
+        try:
+            yield listener.url
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def main(picture: Path, model: str = "sface") -> None:

@@ -170,9 +170,8 @@ def expected_by_chance(log10_lr: Floats, crowd: Weights, candidates: int) -> Flo
         centre = float(np.median(scores))
         normal = NormalDist(centre, max((top[0][0] - centre) / normal.inv_cdf(top[1]), 0.5))
     needed = standard_score(log10_lr[:, None], crowd.separation)
-    return candidates * np.exp(np.interp((needed - normal.mean) / normal.stdev, *LOG_TAIL)).mean(
-        axis=1
-    )
+    tails = np.exp(np.interp((needed - normal.mean) / normal.stdev, *LOG_TAIL))
+    return candidates * tails.mean(axis=1)
 
 
 def _search(

@@ -93,19 +93,22 @@ def align(pixels: Pixels, landmarks: Floats) -> Pixels:
 
 
 def resized(pixels: Pixels, factor: float) -> Pixels:
-    height, width = pixels.shape[:2]
-    size = (max(round(width * factor), 1), max(round(height * factor), 1))
+    size = _size_at(pixels, factor)
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
     return cv2.resize(pixels, size, interpolation=method)  # type: ignore[return-value]
 
 
 def sketched(pixels: Pixels, factor: float) -> Pixels:
     """Like `resized`, for a detector: a little rougher, in a quarter of the time."""
-    height, width = pixels.shape[:2]
-    size = (max(round(width * factor), 1), max(round(height * factor), 1))
+    size = _size_at(pixels, factor)
     while pixels.shape[0] >= 2 * size[1] and pixels.shape[1] >= 2 * size[0]:
         pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))  # type: ignore[assignment]
     return cv2.resize(pixels, size)  # type: ignore[return-value]
+
+
+def _size_at(pixels: Pixels, factor: float) -> tuple[int, int]:
+    height, width = pixels.shape[:2]
+    return max(round(width * factor), 1), max(round(height * factor), 1)
 
 
 def unturn(points: Floats, turns: int, shape: tuple[int, ...]) -> Floats:

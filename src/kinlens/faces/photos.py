@@ -51,12 +51,12 @@ def name_of(source: Source) -> str:
 
 def list_photos(folder: Path) -> list[Path]:
     """The photos in and below a folder, sorted, without hidden files and folders."""
-    found = []
+    found, suffixes = [], tuple(SUFFIXES)
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "@eaDir"))]
         above = Path(parent)
-        photos = (n for n in names if n[0] != "." and n[n.rfind(".") :].lower() in SUFFIXES)
-        found += [above / name for name in photos]
+        visible = (name for name in names if not name.startswith("."))
+        found += [above / name for name in visible if name.lower().endswith(suffixes)]
     return sorted(found, key=lambda path: path.parts)  # the same order as paths', but faster
 
 

@@ -67,11 +67,9 @@ class Machine(nn.Module):
             def up(states: Tensor) -> Tensor:
                 return _masked((states @ cast + self.hidden_bias).sigmoid_(), kept)
 
+            data = _masked(visible, seen)
             # The data above their reconstruction, so that one product gives the gradient.
-            data, both = (
-                _masked(visible, seen),
-                visible.new_empty(2 * count, len(cast), dtype=narrow),
-            )
+            both = visible.new_empty(2 * count, len(cast), dtype=narrow)
             hidden = up(both[:count].copy_(data))
             mean = _sampled(hidden).to(narrow) @ cast.T + self.visible_bias
             fantasy = _masked(mean if self.gaussian else mean.sigmoid_(), seen)

@@ -94,9 +94,8 @@ def shared_directions(together: Tensor, total: Tensor, settings: Head) -> Tensor
     ridge = settings.ridge * total.diag().mean() * torch.eye(len(total))
     whitener = torch.linalg.inv(torch.linalg.cholesky(total + ridge))
     values, vectors = torch.linalg.eigh(whitener @ together @ whitener.T)
-    return (whitener.T @ vectors * values.clamp(min=0) ** settings.emphasis).flip(1)[
-        :, : settings.size
-    ]
+    directions = whitener.T @ vectors * values.clamp(min=0) ** settings.emphasis
+    return directions.flip(1)[:, : settings.size]
 
 
 def _identity_basis(outputs: Tensor) -> Tensor:

@@ -27,7 +27,7 @@ class Model(Encoder):
         shaping = card.model_dump_json(include={"detector", "preprocessing", "files"})
         self.fingerprint = short_digest([shaping])
         super().__init__(folder, card.preprocessing, is_cosine="pair.onnx" not in card.files)
-        self.finder = FaceFinder(card.detector)
+        self.finder = FaceFinder(card.detector)  # meanwhile, the face network loads
 
     def find_faces(self, source: Source) -> list[Face]:
         """Every face in a photo, from left to right."""

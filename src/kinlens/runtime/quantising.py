@@ -33,9 +33,8 @@ def in_eight_bits(nodes: list[NodeProto], weights: Weights) -> list[NodeProto]:
             edited.append(stored_as_int8(node.input[1], weights))
         elif node.op_type == "Conv" and weights[node.input[1]].shape[2:] == (1, 1):
             prelu = source_of[node.input[0]]
-            edited += _rounded(
-                node.input[0], _range_of(prelu, source_of[prelu.input[0]], weights), weights
-            )
+            limits = _range_of(prelu, source_of[prelu.input[0]], weights)
+            edited += _rounded(node.input[0], limits, weights)
             node.input[0] = edited[-1].output[0]
             edited.append(stored_as_int8(node.input[1], weights))
         edited.append(node)
